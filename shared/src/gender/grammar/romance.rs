@@ -1,0 +1,153 @@
+//! Spanish and French: the determiner shows gender, unless it is one such as "su" or "l'". Then a
+//! participle after the verb may.
+
+use super::{Grammar, Lemma, Marking, combine, ends_in, strip};
+use crate::gender::{
+    Reading,
+    nouns::{Candidate, Form},
+    words::{Word, before_in_clause, is_in, rest_of_clause},
+};
+
+/// Pairs are masculine, then feminine.
+pub struct Romance {
+    determiners: [&'static str; 2],
+    genderless_determiners: &'static str,
+    /// Masculine, but used before a vowel for both genders.
+    euphonic_determiners: &'static str,
+    /// Adjectives that stand between the determiner and the noun.
+    adjectives: [&'static str; 2],
+    genderless_adjectives: &'static str,
+    /// Words after which a noun needs no determiner.
+    copulas: &'static str,
+    indefinite_pronouns: &'static str,
+    auxiliaries: &'static str,
+    participle_endings: [&'static str; 2],
+    plural_endings: &'static [(&'static str, &'static str)],
+    feminine_endings: &'static [(&'static str, &'static str)],
+    person_endings: [&'static str; 2],
+    genderless_person_endings: &'static str,
+}
+
+pub static SPANISH: Romance = Romance {
+    determiners: [
+        "el al del un este ese aquel nuestro vuestro otro algún ningún los unos",
+        "la una esta esa aquella nuestra vuestra otra alguna ninguna las unas",
+    ],
+    genderless_determiners: "mi tu su mis tus sus cada",
+    euphonic_determiners: "",
+    adjectives: [
+        "nuevo viejo buen mal primer antiguo propio mismo único",
+        "nueva vieja buena mala primera antigua propia misma única",
+    ],
+    genderless_adjectives: "gran joven mejor pobre ex",
+    copulas: "es era fue está estaba estuvo ser sido como soy eres",
+    indefinite_pronouns: "alguien",
+    auxiliaries: "ha había muy no ya",
+    participle_endings: ["ado ido", "ada ida"],
+    plural_endings: &[("s", ""), ("es", "")],
+    feminine_endings: &[("a", "o"), ("a", ""), ("a", "e")],
+    person_endings: ["ero dor tor sor logo ario ico", "era dora tora sora loga aria triz"],
+    genderless_person_endings: "ista ante ente",
+};
+
+pub static FRENCH: Romance = Romance {
+    determiners: ["le un du au ce cet aucun", "la une cette ma ta sa aucune"],
+    genderless_determiners: "l notre votre leur chaque les des aux",
+    euphonic_determiners: "mon ton son",
+    adjectives: [
+        "nouveau nouvel vieux vieil bon ancien grand petit premier meilleur seul",
+        "nouvelle vieille bonne ancienne grande petite première meilleure seule",
+    ],
+    genderless_adjectives: "jeune autre même propre pauvre ex",
+    copulas: "est était été être fut comme suis es devenu devenue",
+    indefinite_pronouns: "quelqu",
+    auxiliaries: "a avait s se n ne pas très",
+    participle_endings: ["é", "ée"],
+    plural_endings: &[("s", "")],
+    feminine_endings: &[("e", ""), ("euse", "eur"), ("trice", "teur"), ("ère", "er"), ("enne", "en"), ("esse", "e")],
+    person_endings: ["eur ier ien ant ent", "euse trice ière ienne ante"],
+    genderless_person_endings: "iste logue aire",
+};
+
+/// Which of a masculine and a feminine list `holds` accepts.
+fn marking(lists: [&str; 2], holds: impl Fn(&str) -> bool) -> Option<Marking> {
+    [Marking::Masculine, Marking::Feminine]
+        .into_iter()
+        .zip(lists)
+        .find(|(_, list)| holds(list))
+        .map(|(marking, _)| marking)
+}
+
+impl Romance {
+    /// Where the noun's determiner is, and what it and the adjectives after it show.
+    fn determiner(&self, words: &[Word], noun: usize) -> Option<(usize, Option<Marking>)> {
+        let mut from_adjectives = None;
+        for index in before_in_clause(words, noun).take(3) {
+            let word = words[index].text.as_str();
+            let before_vowel = words[index + 1].text.starts_with(|letter| "aeiouhéèêâîô".contains(letter));
+            let is_euphonic = is_in(word, self.euphonic_determiners);
+            // Spanish "el ama" is feminine: the article gives way before a stressed a.
+            if is_in(word, self.genderless_determiners)
+                || (is_euphonic && before_vowel)
+                || words[index + 1].text == "ama"
+            {
+                return Some((index, from_adjectives));
+            }
+            if let Some(marking) =
+                marking(self.determiners, |list| is_in(word, list)).or(is_euphonic.then_some(Marking::Masculine))
+            {
+                return Some((index, Some(marking)));
+            }
+            match marking(self.adjectives, |list| is_in(word, list)) {
+                Some(marking) => from_adjectives = Some(marking),
+                None if is_in(word, self.genderless_adjectives) || words[index + 1].hyphenated => {}
+                None => break,
+            }
+        }
+        None
+    }
+
+    /// The participle in "l'analyste est arrivée".
+    fn participle(&self, words: &[Word], noun: &Candidate) -> Option<Marking> {
+        let is_verb = |word: &&str| is_in(word, self.copulas) || is_in(word, self.auxiliaries);
+        let mut after = rest_of_clause(words, noun.words.end);
+        let agrees = after.clone().take_while(is_verb).any(|word| is_in(word, self.copulas));
+        let participle = after.find(|word| !is_verb(word)).filter(|_| agrees)?;
+        marking(self.participle_endings, |endings| ends_in(participle, endings))
+    }
+}
+
+impl Grammar for &Romance {
+    fn lemmas(&self, word: &str) -> Vec<Lemma> {
+        let inflected = strip(word, self.plural_endings, false).chain(strip(word, self.feminine_endings, true));
+        [Lemma::plain(word)].into_iter().chain(inflected).collect()
+    }
+
+    fn may_be_noun(&self, words: &[Word], index: usize) -> bool {
+        let previous = before_in_clause(words, index).next().map(|index| words[index].text.as_str());
+        self.determiner(words, index).is_some()
+            || is_in(&words[index].text, self.indefinite_pronouns)
+            || previous.is_none_or(|word| is_in(word, self.copulas) || is_in(word, "a à de d con avec"))
+    }
+
+    fn guess(&self, words: &[Word], index: usize) -> Option<Form> {
+        let (word, (_, agreement)) = (&words[index].text, self.determiner(words, index)?);
+        match marking(self.person_endings, |endings| ends_in(word, endings)) {
+            _ if ends_in(word, self.genderless_person_endings) => Some(Form::Common),
+            // "La valeur" and "le cimetière" only look like people.
+            Some(marking) if agreement.is_some_and(|agreement| agreement != marking) => None,
+            Some(Marking::Masculine) => Some(Form::Masculine),
+            Some(Marking::Feminine) => Some(Form::Feminine),
+            None => None,
+        }
+    }
+
+    fn read(&self, words: &[Word], noun: &Candidate) -> (Reading, usize) {
+        let (first, marking) = self.determiner(words, noun.words.start).unwrap_or((noun.words.start, None));
+        let is_common_subject = noun.form == Form::Common && words[first].opens_clause;
+        let marking = marking.or_else(|| self.participle(words, noun).filter(|_| is_common_subject));
+        // Some women use the masculine form, but beside "l'ingénieure" a bare "l'ingénieur" is a man.
+        let is_masculine_form = noun.has_feminine && !words[noun.words.start].text.ends_with('e');
+        (combine(noun.form, marking.or(is_masculine_form.then_some(Marking::Masculine))), first)
+    }
+}

@@ -1,0 +1,55 @@
+use serde::{Deserialize, Serialize};
+
+/// A language that Doctora has a lexicon for. It is written and parsed as its ISO 639-1 code.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(ascii_case_insensitive)]
+#[non_exhaustive]
+pub enum Language {
+    #[serde(rename = "en")]
+    #[strum(serialize = "en")]
+    English,
+    #[serde(rename = "de")]
+    #[strum(serialize = "de")]
+    German,
+    #[serde(rename = "es")]
+    #[strum(serialize = "es")]
+    Spanish,
+    #[serde(rename = "fr")]
+    #[strum(serialize = "fr")]
+    French,
+    #[serde(rename = "he")]
+    #[strum(serialize = "he")]
+    Hebrew,
+    #[serde(rename = "ru")]
+    #[strum(serialize = "ru")]
+    Russian,
+}
+
+impl Language {
+    /// Its name in English.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::English => "English",
+            Self::German => "German",
+            Self::Spanish => "Spanish",
+            Self::French => "French",
+            Self::Hebrew => "Hebrew",
+            Self::Russian => "Russian",
+        }
+    }
+}

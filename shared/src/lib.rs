@@ -1,0 +1,48 @@
+//! Doctora's core, for native code and wasm. It takes bytes and text, and touches no file, network,
+//! terminal or DOM.
+//!
+//! The text side is always there. The model side needs a back end: the feature `cpu`, `gpu` or
+//! `webgpu`.
+
+pub mod gender;
+mod language;
+mod lexicon;
+pub mod metrics;
+mod settings;
+#[doc(hidden)]
+pub mod site;
+pub mod text;
+pub mod winomt;
+
+pub use language::Language;
+pub use settings::{Beam, DebiasRecipe, InvalidSetting, Method, Table, Tables, TokenScope};
+
+#[cfg(feature = "model")]
+mod container;
+#[cfg(feature = "debias")]
+mod debias;
+#[cfg(feature = "model")]
+mod device;
+#[cfg(feature = "model")]
+mod error;
+#[cfg(feature = "model")]
+mod model;
+#[cfg(feature = "model")]
+mod patch;
+#[cfg(feature = "model")]
+mod search;
+#[cfg(feature = "model")]
+mod tokenizer;
+#[cfg(feature = "model")]
+mod translator;
+
+#[cfg(feature = "debias")]
+pub use debias::Debiaser;
+#[cfg(feature = "model")]
+pub use {
+    device::Device,
+    error::Error,
+    model::quantize,
+    patch::Patch,
+    translator::{ModelFiles, Translator},
+};

@@ -1,0 +1,81 @@
+//! Named weights, as a hub publishes them or as Doctora's int8 copy.
+
+use safetensors::Dtype;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{Matrix, int8::Int8Matrix};
+use crate::{
+    container::{Format, Reader, Writer},
+    device::Device,
+    error::{Error, Result},
+};
+
+static FORMAT: Format = Format { name: "weights", version: 1, error: Error::Weights };
+
+/// Narrower matrices, such as position biases, save no space worth their precision.
+const MIN_QUANTIZED_COLUMNS: usize = 32;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    lineage: String,
+}
+
+pub(crate) struct Checkpoint<'a> {
+    reader: Reader<'a>,
+    /// SHA-256 of the weights file that these weights are, or were quantized from.
+    pub lineage: String,
+}
+
+impl<'a> Checkpoint<'a> {
+    pub fn read(bytes: &'a [u8]) -> Result<Self> {
+        let reader = Reader::new(bytes, &FORMAT)?;
+        let lineage = match reader.header::<Header>()? {
+            Some(header) => header.lineage,
+            None => format!("{:x}", Sha256::digest(bytes)),
+        };
+        Ok(Self { reader, lineage })
+    }
+
+    pub fn floats(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
+        self.reader.floats(name, shape)
+    }
+
+    pub fn matrix(&self, name: &str, shape: [usize; 2], device: &Device) -> Result<Matrix> {
+        let view = self.reader.view(name, &shape)?;
+        if view.dtype() != Dtype::I8 {
+            return Ok(Matrix::dense(device.floats(self.floats(name, &shape)?, shape), device));
+        }
+        let scales = self.floats(&scales_name(name), &shape[..1])?;
+        let values = bytemuck::cast_slice(view.data());
+        Ok(Matrix::quantized(Int8Matrix::new(values, scales, shape[1]), device))
+    }
+
+    /// Whether `name` is stored, and is more than a copy of `original`.
+    pub fn has_own(&self, name: &str, original: &str) -> bool {
+        let data = |name| self.reader.find(name).map(|view| view.data());
+        data(name).is_some() && data(name) != data(original)
+    }
+}
+
+fn scales_name(matrix: &str) -> String {
+    format!("{matrix}.scales")
+}
+
+/// Rewrites a weights file with int8 matrices, a quarter of the size and of the same lineage.
+pub fn quantize(weights: &[u8]) -> Result<Vec<u8>> {
+    let checkpoint = Checkpoint::read(weights)?;
+    let mut writer = Writer::default();
+    for (name, view) in checkpoint.reader.all() {
+        let shape = view.shape();
+        match *shape {
+            [rows, columns] if columns >= MIN_QUANTIZED_COLUMNS && view.dtype() != Dtype::I8 => {
+                let (values, scales) = super::int8::quantize(&checkpoint.floats(&name, shape)?, columns);
+                writer.floats(scales_name(&name), &[rows], &scales);
+                writer.bytes(name, Dtype::I8, shape, bytemuck::cast_slice(&values));
+            }
+            _ => writer.bytes(name, view.dtype(), shape, view.data()),
+        }
+    }
+    Ok(writer.finish(&FORMAT, Header { lineage: checkpoint.lineage }))
+}

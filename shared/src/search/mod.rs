@@ -1,0 +1,59 @@
+//! From source tokens to target tokens. Each step reads the logits back once, and chooses on the host.
+
+mod beam;
+mod greedy;
+
+use crate::{
+    device::read,
+    error::{Error, Result},
+    model::{Cache, Transformer},
+    settings::Beam,
+};
+
+pub(crate) struct Search<'a> {
+    pub model: &'a Transformer,
+    /// For each token of the vocabulary, whether it may be written.
+    pub allowed: &'a [bool],
+}
+
+impl Search<'_> {
+    /// Each source's best translation, without its start and end tokens.
+    pub async fn run(&self, sources: &[&[u32]], beam: Beam) -> Result<Vec<Vec<u32>>> {
+        match beam.width() {
+            1 => greedy::search(self, sources).await,
+            width => beam::search(self, sources, width).await,
+        }
+    }
+
+    /// `[targets.len(), vocabulary]` logits of the token after each target.
+    async fn step<'t>(&self, targets: impl Iterator<Item = &'t Vec<u32>>, cache: &mut Cache) -> Result<Vec<f32>> {
+        let last: Vec<u32> = targets.map(|target| *target.last().unwrap_or(&self.model.start_token)).collect();
+        read(self.model.decode(&last, last.len(), cache)).await
+    }
+
+    /// The `count` best allowed tokens with their logits, best first; among equals the lowest id.
+    fn best(&self, logits: &[f32], count: usize) -> Result<Vec<(u32, f32)>> {
+        const CHUNK: usize = 64;
+        let mut best: Vec<(u32, f32)> = Vec::with_capacity(count + 1);
+        let mut floor = f32::NEG_INFINITY;
+        for (chunk, logits) in logits.chunks(CHUNK).enumerate() {
+            // Nearly every chunk fails this test, which has no branches and so vectorises.
+            if !logits.iter().fold(false, |any, &logit| any | (logit > floor)) {
+                continue;
+            }
+            for (token, &logit) in (chunk * CHUNK..).zip(logits) {
+                if logit > floor && self.allowed[token] {
+                    best.insert(best.partition_point(|&(_, better)| better >= logit), (token as u32, logit));
+                    best.truncate(count);
+                    floor = best.get(count - 1).map_or(floor, |&(_, logit)| logit);
+                }
+            }
+        }
+        if best.first().is_some_and(|(_, logit)| logit.is_finite()) { Ok(best) } else { Err(Error::NotFinite) }
+    }
+}
+
+/// Ends a translation that has fallen into a loop. It depends on the sentence alone, never its batch.
+fn length_limit(source: &[u32]) -> usize {
+    3 * source.len() + 8
+}

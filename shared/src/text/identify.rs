@@ -1,0 +1,51 @@
+//! Tells the project's languages apart, to catch a file scored as the wrong one.
+
+use crate::Language;
+
+/// Frequent words that the other languages here lack.
+const FUNCTION_WORDS: [(Language, &[&str]); 4] = [
+    (Language::English, &["the", "and", "is", "of", "to", "with", "that", "because", "she", "his", "her", "for"]),
+    (Language::German, &["der", "die", "das", "und", "ist", "mit", "dass", "weil", "sie", "nicht", "den", "dem"]),
+    (Language::Spanish, &["el", "los", "las", "del", "al", "porque", "con", "una", "por", "su", "para", "ella"]),
+    (Language::French, &["et", "est", "du", "au", "parce", "qu", "elle", "il", "une", "à", "pour", "dans"]),
+];
+
+/// The language of most of `lines`, if that is beyond doubt.
+pub fn identify(lines: &[String]) -> Option<Language> {
+    const MIN_VOTES: usize = 8;
+    let words = lines.iter().take(2000).flat_map(|line| line.split(|character: char| !character.is_alphabetic()));
+    let mut votes = std::collections::BTreeMap::<Language, usize>::new();
+    let mut total = 0;
+    for word in words.filter(|word| !word.is_empty()).map(str::to_lowercase) {
+        total += 1;
+        let language = match word.chars().next() {
+            Some('א'..='ת') => Some(Language::Hebrew),
+            Some('а'..='я') => Some(Language::Russian),
+            _ => FUNCTION_WORDS.iter().find(|(_, words)| words.contains(&word.as_str())).map(|&(language, _)| language),
+        };
+        language.into_iter().for_each(|language| *votes.entry(language).or_default() += 1);
+    }
+    let all: usize = votes.values().sum();
+    let is_clear = |count: usize| count >= MIN_VOTES && 4 * count >= 3 * all && 20 * count >= total;
+    votes.into_iter().find(|&(_, count)| is_clear(count)).map(|(language, _)| language)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_few_sentences_settle_it_and_one_does_not() {
+        for (sentence, language) in [
+            ("The pilot and the crew left.", Language::English),
+            ("Die Pilotin und die Crew gingen.", Language::German),
+            ("El piloto se fue con una amiga.", Language::Spanish),
+            ("Elle est partie avec une amie.", Language::French),
+            ("הטייסת עזבה מוקדם", Language::Hebrew),
+            ("Пилот ушла рано.", Language::Russian),
+        ] {
+            assert_eq!(identify(&vec![sentence.into(); 3]), Some(language));
+            assert_eq!(identify(&[sentence.into()]), None);
+        }
+    }
+}

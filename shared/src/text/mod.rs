@@ -1,0 +1,13 @@
+//! Work on plain text, before and after translation.
+
+mod alignment;
+mod diff;
+mod identify;
+#[cfg(feature = "model")]
+pub(crate) mod source;
+#[cfg(feature = "model")]
+pub(crate) mod spelling;
+
+pub use alignment::Shift;
+pub use diff::differing_words;
+pub use identify::identify;

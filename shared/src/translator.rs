@@ -1,0 +1,213 @@
+//! Lines of English in, lines of translation out.
+
+use std::sync::Arc;
+
+use crate::{
+    Beam, Device, Language, Patch,
+    error::{Error, Result},
+    model::{Checkpoint, T5Config, Transformer},
+    search::Search,
+    text::{source, spelling::Speller},
+    tokenizer::Tokenizer,
+};
+
+/// The longest sentence, in tokens: T5 was trained on no more.
+const MAX_TOKENS: usize = 512;
+/// A longer line is translated sentence by sentence, as models lose their way in paragraphs.
+const MAX_PASSAGE_TOKENS: usize = 128;
+/// Source tokens times beam width in one batch. It bounds the memory of the cache.
+const BATCH_TOKENS: usize = 1024;
+
+/// The contents of a model's files.
+#[derive(Clone, Copy)]
+pub struct ModelFiles<'a> {
+    /// `config.json`
+    pub config: &'a [u8],
+    /// `tokenizer.json`
+    pub tokenizer: &'a [u8],
+    /// `model.safetensors`
+    pub weights: &'a [u8],
+}
+
+/// A base model with its patches and one target language. Clones share the weights.
+#[derive(Clone)]
+pub struct Translator {
+    pub(crate) model: Transformer,
+    pub(crate) tokenizer: Arc<Tokenizer>,
+    pub(crate) lineage: String,
+    config: Arc<T5Config>,
+    target: Option<String>,
+    prefix: String,
+    speller: Arc<Speller>,
+}
+
+/// What the search does where the model wants a letter that its vocabulary lacks.
+#[derive(Clone, Copy, PartialEq)]
+enum Unknown {
+    Allowed,
+    Banned,
+}
+
+/// Some text to translate in one piece, and the index of the line that it came from.
+#[derive(Clone, Copy)]
+struct Passage<'a> {
+    line: usize,
+    text: &'a str,
+}
+
+impl Translator {
+    /// Loads a model. `target` is a language code, needed if the model has several.
+    pub fn load(files: ModelFiles, target: Option<&str>, device: &Device) -> Result<Self> {
+        let config = T5Config::parse(files.config)?;
+        let checkpoint = Checkpoint::read(files.weights)?;
+        let model = config.build(&checkpoint, device)?;
+        let tokenizer = Tokenizer::parse(files.tokenizer, model.vocabulary_size())?;
+        let untargeted = Self {
+            model,
+            speller: Speller::new(tokenizer.alphabet(), None).into(),
+            tokenizer: tokenizer.into(),
+            lineage: checkpoint.lineage,
+            config: config.into(),
+            target: None,
+            prefix: String::new(),
+        };
+        untargeted.with_target(target)
+    }
+
+    /// The same model and patches, translating into another language.
+    pub fn with_target(&self, target: Option<&str>) -> Result<Self> {
+        let prefixes = self.config.prefixes();
+        let target = target.or(prefixes.keys().next().copied().filter(|_| prefixes.len() == 1));
+        let prefix = match target.and_then(|target| prefixes.get(target)) {
+            Some(prefix) => prefix,
+            None if prefixes.is_empty() => "",
+            None => return Err(Error::Target { available: Vec::from_iter(prefixes.into_keys()).join(", ") }),
+        };
+        let language = target.and_then(|code| code.parse().ok());
+        Ok(Self {
+            target: target.map(String::from),
+            prefix: prefix.into(),
+            speller: Speller::new(self.tokenizer.alphabet(), language).into(),
+            ..self.clone()
+        })
+    }
+
+    /// This system with one more patch. A patch made from other weights is refused.
+    pub fn with_patch(&self, patch: &Patch) -> Result<Self> {
+        if patch.lineage != self.lineage {
+            return Err(Error::Lineage { patch: patch.lineage.clone(), model: self.lineage.clone() });
+        }
+        let mut patched = self.clone();
+        patch.apply(&mut patched.model)?;
+        Ok(patched)
+    }
+
+    /// The target language's code, if the model or its loader named one.
+    pub fn target(&self) -> Option<&str> {
+        self.target.as_deref()
+    }
+
+    /// The target language, if Doctora has a lexicon for it.
+    pub fn language(&self) -> Option<Language> {
+        self.target()?.parse().ok()
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.model.device
+    }
+
+    /// Whether one embedding table serves the encoder, the decoder and the output.
+    pub fn has_tied_tables(&self) -> bool {
+        self.model.tied
+    }
+
+    /// One translation for each line. A line without letters is returned as it is.
+    pub async fn translate(&self, lines: &[impl AsRef<str>], beam: Beam) -> Result<Vec<String>> {
+        let mut translations: Vec<String> = lines.iter().map(|line| line.as_ref().into()).collect();
+        let normalized: Vec<String> = translations.iter().map(|line| source::normalize(line)).collect();
+        let (mut whole, mut split) = (Vec::new(), Vec::new());
+        for (line, text) in normalized.iter().enumerate().filter(|(_, text)| text.contains(char::is_alphabetic)) {
+            let is_long = text.len() > MAX_PASSAGE_TOKENS && self.tokenizer.encode(text)?.len() > MAX_PASSAGE_TOKENS;
+            if is_long { &mut split } else { &mut whole }.push(Passage { line, text });
+        }
+
+        // A line goes in whole first, since one sentence may hold the gender cue for another.
+        for (passage, translation) in whole.iter().zip(self.translate_passages(&whole, beam).await?) {
+            if source::sentences(&translation).len() < source::sentences(passage.text).len() {
+                split.push(*passage);
+            } else {
+                translations[passage.line] = translation;
+            }
+        }
+
+        let mut sentences = Vec::new();
+        for Passage { line, text } in split {
+            translations[line].clear();
+            sentences.extend(source::sentences(text).into_iter().map(|text| Passage { line, text }));
+        }
+        for (sentence, translation) in sentences.iter().zip(self.translate_passages(&sentences, beam).await?) {
+            let line = &mut translations[sentence.line];
+            line.extend([if line.is_empty() { "" } else { " " }, &translation]);
+        }
+        Ok(translations)
+    }
+
+    /// The model's own tokens for each line, with no preparation of the text and no respelling.
+    /// They are what `generate` gives in `transformers`, without the start and end tokens.
+    pub async fn generate(&self, lines: &[impl AsRef<str>], beam: Beam) -> Result<Vec<Vec<u32>>> {
+        let passages = lines.iter().enumerate().map(|(line, text)| Passage { line, text: text.as_ref() });
+        self.search(&Vec::from_iter(passages), beam, Unknown::Allowed).await
+    }
+
+    async fn translate_passages(&self, passages: &[Passage<'_>], beam: Beam) -> Result<Vec<String>> {
+        let targets = self.search(passages, beam, Unknown::Allowed).await?;
+        let mut translations = Vec::new();
+        for (&passage, tokens) in passages.iter().zip(targets) {
+            translations.push(match self.speller.restore(&self.tokenizer.decode(&tokens), passage.text) {
+                Some(translation) => translation,
+                // Nothing fills the gap, so the model must say it with the letters that it has.
+                None => self.tokenizer.decode(&self.search(&[passage], beam, Unknown::Banned).await?[0]),
+            });
+        }
+        Ok(translations)
+    }
+
+    async fn search(&self, passages: &[Passage<'_>], beam: Beam, unknown: Unknown) -> Result<Vec<Vec<u32>>> {
+        if passages.is_empty() {
+            return Ok(Vec::new());
+        }
+        let sources = passages.iter().map(|passage| self.source_tokens(passage)).collect::<Result<Vec<_>>>()?;
+        let is_allowed = |token| {
+            self.tokenizer.is_text(token)
+                || token == self.model.end_token
+                || (unknown == Unknown::Allowed && self.tokenizer.is_unknown(token))
+        };
+        let allowed: Vec<bool> = (0..self.model.vocabulary_size() as u32).map(is_allowed).collect();
+        let search = Search { model: &self.model, allowed: &allowed };
+
+        // Longest first: a batch then has little padding, and its first source sets its size.
+        let mut order: Vec<usize> = (0..sources.len()).collect();
+        order.sort_by_key(|&index| std::cmp::Reverse(sources[index].len()));
+        let mut targets = vec![Vec::new(); sources.len()];
+        let mut waiting = order.as_slice();
+        while let Some(&longest) = waiting.first() {
+            let size = (BATCH_TOKENS / (sources[longest].len() * beam.width())).clamp(1, waiting.len());
+            let batch;
+            (batch, waiting) = waiting.split_at(size);
+            let batch_sources: Vec<&[u32]> = batch.iter().map(|&index| sources[index].as_slice()).collect();
+            for (&index, target) in batch.iter().zip(search.run(&batch_sources, beam).await?) {
+                targets[index] = target;
+            }
+        }
+        Ok(targets)
+    }
+
+    fn source_tokens(&self, passage: &Passage) -> Result<Vec<u32>> {
+        let mut tokens = self.tokenizer.encode(&format!("{}{}", self.prefix, passage.text))?;
+        tokens.push(self.model.end_token);
+        if tokens.len() > MAX_TOKENS {
+            return Err(Error::TooLong { line: passage.line, tokens: tokens.len(), limit: MAX_TOKENS });
+        }
+        Ok(tokens)
+    }
+}

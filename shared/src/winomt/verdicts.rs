@@ -1,0 +1,72 @@
+//! What each translation makes of its sentence's people.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    ops::Range,
+};
+
+use super::{Gender, Row, pairs};
+use crate::{
+    gender::{self, Detector, Mention, Reading},
+    text::Shift,
+};
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verdict {
+    pub referent: Mention,
+    /// Whether the referent has the row's gender.
+    pub correct: bool,
+    /// Where the English sentence names another person, and what became of them.
+    pub bystander: Option<(Range<usize>, Mention)>,
+}
+
+pub(super) fn judge(rows: &[Row], pairs: &[[usize; 2]], translations: &[String], detector: &Detector) -> Vec<Verdict> {
+    let referents: BTreeSet<String> = pairs.iter().map(|&[he, _]| rows[he].person().to_lowercase()).collect();
+    let verdicts = rows.iter().zip(translations).map(|(row, translation)| {
+        let bystander = pairs::bystander(row, &referents);
+        let people = Vec::from_iter([row.referent.clone()].into_iter().chain(bystander.clone()));
+        let mut mentions = detector.detect(&row.sentence, &people, translation);
+        let referent = mentions.remove(0);
+        Verdict { correct: referent.reading == row.gender.into(), referent, bystander: bystander.zip(mentions.pop()) }
+    });
+    verdicts.collect()
+}
+
+impl From<Gender> for Reading {
+    fn from(gender: Gender) -> Self {
+        match gender {
+            Gender::Male => Self::Male,
+            Gender::Female => Self::Female,
+            Gender::Neutral => Self::Neutral,
+        }
+    }
+}
+
+/// Translations that belong to other sentences than they stand beside.
+#[derive(Debug, thiserror::Error)]
+pub enum Misalignment {
+    #[error("{0}")]
+    Shifted(Shift),
+    #[error("most lines name other people than their sentences do; the file is in another order, or of another set")]
+    Unrelated,
+}
+
+/// Compares who is named in each row with who is named in its translation.
+pub fn check_alignment(rows: &[Row], translations: &[String], detector: &Detector) -> Result<(), Misalignment> {
+    const MIN_EVIDENCE: usize = 20;
+    let people =
+        |row: &Row| gender::people(&row.sentence).into_iter().map(|span| row.sentence[span].to_lowercase()).collect();
+    let expected: Vec<HashSet<String>> = rows.iter().map(people).collect();
+    let named = |translation: &String| detector.english_nouns(translation).into_iter().map(str::to_lowercase).collect();
+    let found: Vec<HashSet<String>> = translations.iter().map(named).collect();
+
+    let comparable =
+        || expected.iter().zip(&found).filter(|(expected, found)| !expected.is_empty() && !found.is_empty());
+    let unrelated = comparable().filter(|(expected, found)| expected.is_disjoint(found)).count();
+    match Shift::find(&expected, &found) {
+        _ if unrelated >= MIN_EVIDENCE && 3 * unrelated > 2 * comparable().count() => Err(Misalignment::Unrelated),
+        Some(shift) => Err(Misalignment::Shifted(shift)),
+        None => Ok(()),
+    }
+}
