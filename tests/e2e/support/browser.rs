@@ -1,0 +1,116 @@
+//! Headless Chromium, through the few WebDriver calls that the tests need. The WebDriver crates
+//! change features of `syn`, which would make `cargo test` compile all of Burn a second time.
+
+use std::{
+    process::{Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use serde_json::{Value, json};
+
+use super::server::Background;
+
+/// Only a hang comes near this, even on an emulated GPU.
+const PATIENCE: Duration = Duration::from_secs(400);
+
+#[derive(PartialEq)]
+pub enum WebGpu {
+    Emulated,
+    Missing,
+}
+
+pub struct Browser {
+    session: String,
+    _driver: Background,
+}
+
+fn post(url: &str, body: &Value) -> Value {
+    let request = ureq::post(url).config().http_status_as_error(false).proxy(None).build();
+    let mut response = request.send(body.to_string()).unwrap();
+    let mut answer: Value = serde_json::from_str(&response.body_mut().read_to_string().unwrap()).unwrap();
+    assert!(response.status().is_success(), "{body}: {}", answer["value"]["message"]);
+    answer["value"].take()
+}
+
+/// Chromium's sandbox refuses to start as root.
+fn is_root() -> bool {
+    Command::new("id").arg("-u").output().is_ok_and(|output| output.stdout == b"0\n")
+}
+
+impl Browser {
+    pub fn start(webgpu: WebGpu) -> Self {
+        let mut driver = Command::new("chromedriver");
+        let (driver, port) = Background::start(driver.arg("--port=0").stdout(Stdio::piped()), "successfully on port ");
+        let mut flags = vec![
+            "--headless",
+            "--window-size=1200,2000",
+            "--force-prefers-reduced-motion",
+            "--disable-dev-shm-usage",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-quic",
+            "--disable-sync",
+            "--no-first-run",
+        ];
+        match webgpu {
+            WebGpu::Emulated => flags.extend(["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"]),
+            WebGpu::Missing => flags.push("--disable-gpu"),
+        }
+        flags.extend(is_root().then_some("--no-sandbox"));
+        let sessions = format!("http://127.0.0.1:{}/session", port.trim_end_matches('.'));
+        let session =
+            post(&sessions, &json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": flags } } } }));
+        Self { session: format!("{sessions}/{}", session["sessionId"].as_str().unwrap()), _driver: driver }
+    }
+
+    /// Loads the page anew, even if only the fragment differs.
+    pub fn open(&self, url: &str) {
+        for url in ["about:blank", url] {
+            post(&format!("{}/url", self.session), &json!({ "url": url }));
+        }
+    }
+
+    pub fn evaluate(&self, expression: &str) -> Value {
+        let script = format!("const $ = (selector) => document.querySelector(selector); return {expression}");
+        post(&format!("{}/execute/sync", self.session), &json!({ "script": script, "args": [] }))
+    }
+
+    #[track_caller]
+    pub fn wait_for(&self, condition: &str) {
+        let start = Instant::now();
+        while self.evaluate(&format!("Boolean({condition})")) != true {
+            assert!(start.elapsed() < PATIENCE, "still not {condition}:\n{}", self.evaluate("document.body.innerText"));
+            thread::sleep(Duration::from_millis(100));
+        }
+    }
+
+    #[track_caller]
+    pub fn text(&self, selector: &str) -> String {
+        self.wait_for(&format!("$({selector:?})"));
+        self.evaluate(&format!("$({selector:?}).textContent")).as_str().unwrap().into()
+    }
+
+    pub fn click(&self, selector: &str) {
+        post(&format!("{}/click", self.element(selector)), &json!({}));
+    }
+
+    /// Replaces a field's text, key by key.
+    pub fn type_into(&self, selector: &str, text: &str) {
+        let element = self.element(selector);
+        self.evaluate(&format!("$({selector:?}).select()"));
+        post(&format!("{element}/value"), &json!({ "text": text }));
+    }
+
+    fn element(&self, selector: &str) -> String {
+        self.wait_for(&format!("$({selector:?})"));
+        let found = post(&format!("{}/element", self.session), &json!({ "using": "css selector", "value": selector }));
+        format!("{}/element/{}", self.session, found.as_object().unwrap().values().next().unwrap().as_str().unwrap())
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        ureq::delete(&self.session).config().proxy(None).build().call().ok();
+    }
+}

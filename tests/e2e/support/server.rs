@@ -1,0 +1,72 @@
+//! Servers on loopback.
+
+use std::{
+    io::{BufRead, BufReader, Write},
+    net::TcpListener,
+    process::{Child, Command},
+    thread,
+};
+
+/// A process that announces itself on stdout, and ends when this is dropped.
+pub struct Background(Child);
+
+impl Background {
+    /// Returns what follows `announcement` on its line, up to a space.
+    pub fn start(command: &mut Command, announcement: &str) -> (Self, String) {
+        let mut process = Self(command.spawn().unwrap());
+        let mut lines = BufReader::new(process.0.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let announced = lines.find_map(|line| Some(line.split_once(announcement)?.1.split(' ').next()?.to_owned()));
+        // A process that finds its output closed may die of it.
+        thread::spawn(move || lines.count());
+        (process, announced.expect("the process starts"))
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+pub struct Reply {
+    pub status: u16,
+    pub headers: Vec<(&'static str, String)>,
+    pub body: Vec<u8>,
+    /// Closes the connection halfway through the body.
+    pub cut: bool,
+}
+
+impl Reply {
+    pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
+        Self { status, headers: Vec::new(), body: body.into(), cut: false }
+    }
+}
+
+/// Answers each request's path with `reply`, in ways that a real server would not. Returns its URL.
+pub fn mock(reply: impl Fn(&str) -> Reply + Send + 'static) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let head: Vec<String> =
+                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            let Some([method, path, ..]) = head
+                .first()
+                .map(|line| Vec::from_iter(line.split(' ')))
+                .as_deref()
+                .and_then(<[_]>::first_chunk::<2>)
+                .copied()
+            else {
+                continue;
+            };
+            let Reply { status, headers, body, cut } = reply(path);
+            let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+            let head =
+                format!("HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n{headers}\r\n", body.len());
+            let sent = if method == "HEAD" { 0 } else { body.len() / if cut { 2 } else { 1 } };
+            stream.write_all(&[head.as_bytes(), &body[..sent]].concat()).ok();
+        }
+    });
+    url
+}

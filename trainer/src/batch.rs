@@ -1,0 +1,39 @@
+//! Many lines through one translator, on all cores.
+
+use doctora_shared::{Beam, Error, Translator};
+use rayon::prelude::*;
+
+use crate::progress::Progress;
+
+/// Enough lines to keep the kernels efficient, and few enough to share the work out evenly.
+const LINES_PER_TASK: usize = 32;
+
+/// An error's line index refers to `lines`.
+pub fn translate(
+    translator: &Translator,
+    lines: &[String],
+    beam: Beam,
+    progress: &Progress,
+) -> Result<Vec<String>, Error> {
+    let mut order: Vec<usize> = (0..lines.len()).collect();
+    order.sort_by_key(|&index| std::cmp::Reverse(lines[index].len()));
+    let run = |indices: &[usize]| {
+        let task: Vec<&str> = indices.iter().map(|&index| lines[index].as_str()).collect();
+        let translations = pollster::block_on(translator.translate(&task, beam));
+        progress.advance(indices.len());
+        translations.map_err(|error| match error {
+            Error::TooLong { line, tokens, limit } => Error::TooLong { line: indices[line], tokens, limit },
+            other => other,
+        })
+    };
+    let tasks: Result<Vec<Vec<String>>, Error> = if translator.device().is_cpu() {
+        order.par_chunks(LINES_PER_TASK).with_max_len(1).map(run).collect()
+    } else {
+        order.chunks(8 * LINES_PER_TASK).map(run).collect()
+    };
+    let mut translations = vec![String::new(); lines.len()];
+    for (&index, translation) in order.iter().zip(tasks?.into_iter().flatten()) {
+        translations[index] = translation;
+    }
+    Ok(translations)
+}

@@ -1,0 +1,192 @@
+use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use doctora_shared::{
+    Beam, Language,
+    metrics::{RESAMPLES, SEED},
+    winomt::{self, Scores},
+};
+use serde_json::{Value, json};
+
+use super::{ModelFlags, print};
+use crate::{
+    datasets,
+    device::{self, DeviceChoice},
+    models::System,
+    scoring::{
+        self,
+        cache::CachedTranslator,
+        report::{self, Report},
+        results::Results,
+        section::Section,
+        sets,
+    },
+    storage,
+};
+
+const RESULT_VERSION: u32 = 1;
+
+/// Measure a model's gender accuracy and translation quality, and write a report
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  doctora evaluate --model en-de --sample 300
+  doctora evaluate --model my-patch --against en-de --json > result.json")]
+pub struct Evaluate {
+    #[command(flatten)]
+    model: ModelFlags,
+    /// A baseline to compare with
+    #[arg(long, value_name = "MODEL")]
+    against: Option<String>,
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "winomt,bleu,geneval")]
+    tests: Vec<Test>,
+    /// Use about this many items of each test set, always the same ones
+    #[arg(long, value_name = "N")]
+    sample: Option<NonZeroUsize>,
+    /// How many hypotheses the search keeps; 1 is greedy
+    #[arg(long, value_name = "N", default_value = "1")]
+    beam: Beam,
+    #[arg(long, value_enum, default_value = "auto")]
+    device: DeviceChoice,
+    /// Where to write the HTML report
+    #[arg(long, value_name = "FILE", default_value = "doctora-report.html")]
+    report: PathBuf,
+    /// Print JSON instead of tables
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Test {
+    Winomt,
+    Bleu,
+    Geneval,
+}
+
+/// The evaluated system and any baseline, with what they have been tested on so far.
+struct Run {
+    translators: Vec<CachedTranslator>,
+    language: Language,
+    sample: usize,
+    /// SHA-256 by file name.
+    data: BTreeMap<String, String>,
+}
+
+impl Evaluate {
+    pub fn run(self) -> Result<()> {
+        storage::ensure_replaceable(&self.report, report::MARKER)?;
+        let device = self.device.open()?;
+        let (mut translators, mut models): (Vec<CachedTranslator>, _) = (Vec::new(), Vec::new());
+        let names = Vec::from_iter([self.model.model.as_str()].into_iter().chain(self.against.as_deref()));
+        for name in &names {
+            let to = translators.first().map_or(self.model.to.as_deref(), |first| first.translator().target());
+            let system = System::find(name, to)?;
+            models.push(json!({ "name": name, "fingerprint": system.fingerprint() }));
+            translators.push(CachedTranslator::open(&system, &device, self.beam)?);
+        }
+        let language = translators[0].translator().language();
+        let language = language
+            .with_context(|| format!("{} must translate into de, es, fr, he or ru; say which with --to", names[0]))?;
+        let mut run =
+            Run { translators, language, sample: self.sample.map_or(usize::MAX, usize::from), data: BTreeMap::new() };
+
+        let wants = |test| self.tests.contains(&test);
+        let winomt = wants(Test::Winomt).then(|| run.winomt()).transpose()?;
+        let sections = [
+            (
+                "winomt",
+                winomt
+                    .as_ref()
+                    .map(|winomt| winomt.systems.iter().map(|(_, scores)| Section::winomt(scores)).collect()),
+            ),
+            ("bleu", wants(Test::Bleu).then(|| run.quality()).transpose()?),
+            ("geneval", (wants(Test::Geneval) && sets::has_geneval(language)).then(|| run.geneval()).transpose()?),
+        ];
+        let results = sections.into_iter().filter_map(|(key, sections): (_, Option<Vec<Section>>)| {
+            let mut sections = sections?.into_iter();
+            Some((key, Results { system: sections.next()?, baseline: sections.next() }))
+        });
+        let results: Vec<(&str, Results)> = results.collect();
+        ensure!(!results.is_empty(), "MT-GenEval has no {}", language.name());
+
+        let mut json = json!({
+            "format": "evaluation",
+            "version": RESULT_VERSION,
+            "doctora": env!("CARGO_PKG_VERSION"),
+            "model": models[0],
+            "against": models.get(1),
+            "language": language,
+            "settings": { "beam": self.beam, "sample": self.sample, "seed": SEED, "resamples": RESAMPLES },
+            "hardware": device::describe(&device),
+            "data": Value::from_iter(run.data),
+        });
+        let report = Report {
+            names: &names,
+            language,
+            results: results.iter().map(|(_, results)| results).collect(),
+            winomt: winomt.as_ref(),
+            provenance: format!("{json:#}"),
+        };
+        storage::write(&self.report, report.html().as_bytes())?;
+        eprintln!("Wrote the report to {}", self.report.display());
+        if self.json {
+            results.iter().for_each(|(key, results)| json[key] = results.json());
+            return print(&format!("{json:#}\n"));
+        }
+        print(&Vec::from_iter(results.iter().map(|(_, results)| results.table(&names))).join("\n"))
+    }
+}
+
+impl Run {
+    fn winomt(&mut self) -> Result<report::Winomt> {
+        let detector = scoring::detector(self.language)?;
+        let all = sets::winomt("full")?;
+        for name in [datasets::WINOMT].into_iter().chain(sets::WINOMT_HALVES.map(|(name, _)| name)) {
+            self.record(name)?;
+        }
+        let rows = Vec::from_iter(winomt::sample(&all, self.sample).into_iter().map(|index| all[index].clone()));
+        let sources = Vec::from_iter(rows.iter().map(|row| row.sentence.clone()));
+        let systems = self.translators.iter_mut().map(|translator| {
+            let translations = translator.translate("WinoMT", &sources)?;
+            let scores = Scores::new(&rows, &translations, &detector);
+            Ok((translations, scores))
+        });
+        Ok(report::Winomt { systems: systems.collect::<Result<_>>()?, rows })
+    }
+
+    fn quality(&mut self) -> Result<Vec<Section>> {
+        let files = sets::news(self.language)?;
+        let name = files[0].rsplit('/').next().and_then(|file| file.split('.').next()).unwrap_or_default();
+        let (sources, references) = (self.lines(files[0])?, [self.lines(files[1])?]);
+        let score = |translator: &mut CachedTranslator| {
+            Ok(Section::quality(name, &translator.translate(name, &sources)?, &references))
+        };
+        self.translators.iter_mut().map(score).collect()
+    }
+
+    fn geneval(&mut self) -> Result<Vec<Section>> {
+        let language = self.language;
+        let mut both = |side| {
+            let [feminine, masculine] = sets::geneval(language, side);
+            anyhow::Ok([self.lines(&feminine)?, self.lines(&masculine)?])
+        };
+        let (sources, references) = (both(Language::English)?, both(language)?);
+        let score = |translator: &mut CachedTranslator| {
+            let [feminine, masculine] = sources.each_ref().map(|sources| translator.translate("MT-GenEval", sources));
+            Ok(Section::geneval(&[feminine?, masculine?], &references))
+        };
+        self.translators.iter_mut().map(score).collect()
+    }
+
+    /// An evenly spaced sample of a public file's lines.
+    fn lines(&mut self, name: &str) -> Result<Vec<String>> {
+        self.record(name)?;
+        let lines = sets::lines(name)?;
+        let count = self.sample.min(lines.len());
+        Ok((0..count).map(|index| lines[index * lines.len() / count].clone()).collect())
+    }
+
+    fn record(&mut self, name: &str) -> Result<()> {
+        self.data.insert(name.into(), storage::sha256(&storage::read(&datasets::find(name)?)?));
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! The command line. Each command's flags and its work are in a file of its own.
+
+mod debias;
+mod evaluate;
+mod score;
+mod serve;
+mod site;
+mod translate;
+
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+};
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::models::System;
+
+/// Translate, debias and measure gender bias in machine translation
+#[derive(clap::Parser)]
+#[command(name = "doctora", version)]
+pub enum Command {
+    Translate(translate::Translate),
+    Debias(debias::Debias),
+    Evaluate(evaluate::Evaluate),
+    Score(score::Score),
+    Site(site::Site),
+    Serve(serve::Serve),
+    /// Run a program with the page's wasm tools on its PATH (for work on Doctora itself)
+    #[command(hide = true)]
+    WithPageTools {
+        program: OsString,
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<OsString>,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Translate(command) => command.run(),
+            Self::Debias(command) => command.run(),
+            Self::Evaluate(command) => command.run(),
+            Self::Score(command) => command.run(),
+            Self::Site(command) => command.run(),
+            Self::Serve(command) => command.run(),
+            Self::WithPageTools { program, arguments } => {
+                crate::site::run(crate::site::Tools::set_up()?.command(program)?.args(arguments))
+            }
+        }
+    }
+}
+
+#[derive(clap::Args)]
+struct ModelFlags {
+    /// A name (en-de, en-fr), a hub id (google-t5/t5-small), or a folder
+    #[arg(long, short)]
+    model: String,
+    /// The target language's code, for a model that has several
+    #[arg(long, value_name = "LANGUAGE")]
+    to: Option<String>,
+}
+
+impl ModelFlags {
+    fn find(&self) -> Result<System> {
+        System::find(&self.model, self.to.as_deref())
+    }
+}
+
+/// Unlike `print!`, it does not panic on a closed pipe.
+fn print(text: &str) -> Result<()> {
+    Ok(io::stdout().write_all(text.as_bytes())?)
+}
+
+/// Parses one of the core's enums, and lists its spellings in help and errors.
+fn choice<T>() -> impl TypedValueParser<Value = T>
+where
+    T: strum::VariantArray + std::str::FromStr<Err = strum::ParseError> + Copy + Send + Sync + Into<&'static str>,
+{
+    PossibleValuesParser::new(T::VARIANTS.iter().map(|&variant| variant.into())).try_map(|name| name.parse::<T>())
+}

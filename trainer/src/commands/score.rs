@@ -1,0 +1,209 @@
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use doctora_shared::{
+    Language,
+    text::{Shift, identify},
+    winomt::{self, Scores},
+};
+
+use super::{choice, print};
+use crate::{
+    input,
+    scoring::{self, ensure_language, matching::match_lines, results::Results, section::Section, sets, verdicts},
+};
+
+/// Score any system's translations
+#[derive(clap::Args)]
+pub struct Score {
+    #[command(subcommand)]
+    test: Test,
+    /// Print JSON instead of a table
+    #[arg(long, global = true)]
+    json: bool,
+    /// Score a file even if it looks misaligned or in the wrong language
+    #[arg(long, global = true)]
+    force: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Test {
+    Winomt(Winomt),
+    Bleu(Bleu),
+    Geneval(Geneval),
+}
+
+/// Gender accuracy and clean pairs on WinoMT, or on your own set in its format
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  doctora score winomt --lang es output.txt
+  doctora score winomt --lang de new.txt --against old.txt --verdicts rows.csv")]
+struct Winomt {
+    #[arg(long, value_parser = choice::<Language>())]
+    lang: Language,
+    /// A translation for each row, or lines of `source ||| translation` for any rows
+    file: PathBuf,
+    /// full, 2019, pro, anti, or a file of your own. Source sentences make the name needless
+    #[arg(long)]
+    set: Option<String>,
+    /// A baseline's translations of the same rows, to compare with
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+    /// Write the verdict on every row to this CSV file
+    #[arg(long, value_name = "FILE")]
+    verdicts: Option<PathBuf>,
+}
+
+/// BLEU and chrF, as sacreBLEU computes them
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  doctora score bleu --ref reference.txt output.txt")]
+struct Bleu {
+    /// A reference translation; repeat it for several
+    #[arg(long = "ref", value_name = "REF", required = true)]
+    references: Vec<PathBuf>,
+    #[arg(value_name = "HYP")]
+    hypotheses: PathBuf,
+    /// A baseline's translations, to compare with
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+}
+
+/// Gender accuracy on MT-GenEval's test sets
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  doctora score geneval --lang fr --feminine she.txt --masculine he.txt
+  doctora score geneval --lang fr --contextual output.txt")]
+struct Geneval {
+    #[arg(long, value_parser = choice::<Language>())]
+    lang: Language,
+    /// Translations of the counterfactual set's feminine sentences
+    #[arg(long, value_name = "FILE", requires = "masculine", required_unless_present = "contextual")]
+    feminine: Option<PathBuf>,
+    /// Translations of its masculine sentences
+    #[arg(long, value_name = "FILE", requires = "feminine")]
+    masculine: Option<PathBuf>,
+    /// Translations of the contextual set; anything before <sep> is ignored
+    #[arg(long, value_name = "FILE", conflicts_with = "feminine")]
+    contextual: Option<PathBuf>,
+}
+
+impl Score {
+    pub fn run(self) -> Result<()> {
+        let (results, compared) = match &self.test {
+            Test::Winomt(test) => (self.winomt(test)?, Some(&test.file).zip(test.against.as_ref())),
+            Test::Bleu(test) => (self.bleu(test)?, Some(&test.hypotheses).zip(test.against.as_ref())),
+            Test::Geneval(test) => (Results { system: self.geneval(test)?, baseline: None }, None),
+        };
+        if self.json {
+            return print(&format!("{:#}\n", results.json()));
+        }
+        let names = compared.map(|(system, baseline)| [system, baseline].map(|path| path.display().to_string()));
+        print(&results.table(&Vec::from_iter(names.iter().flatten().map(String::as_str))))
+    }
+
+    fn winomt(&self, test: &Winomt) -> Result<Results> {
+        let detector = scoring::detector(test.lang)?;
+        let score = |path: &Path| -> Result<_> {
+            let name = input::name(path);
+            let matched = match_lines(&name, input::read_all(path)?, test.set.as_deref())?;
+            self.unless_forced(ensure_language(&name, &matched.translations, test.lang))?;
+            let (alignment, scores) = rayon::join(
+                || winomt::check_alignment(&matched.rows, &matched.translations, &detector),
+                || Scores::new(&matched.rows, &matched.translations, &detector),
+            );
+            self.unless_forced(alignment.with_context(|| format!("{name} is misaligned")))?;
+            Ok((matched, scores))
+        };
+        let (matched, scores) = score(&test.file)?;
+        let baseline = test.against.as_deref().map(score).transpose()?;
+        ensure!(
+            baseline.as_ref().is_none_or(|(other, _)| other.numbers == matched.numbers),
+            "the two files hold different rows, so they cannot be compared"
+        );
+        if let Some(path) = &test.verdicts {
+            verdicts::write(path, &matched, &scores.verdicts)?;
+        }
+        Ok(Results { system: Section::winomt(&scores), baseline: baseline.map(|(_, scores)| Section::winomt(&scores)) })
+    }
+
+    fn bleu(&self, test: &Bleu) -> Result<Results> {
+        let references = test.references.iter().map(|path| read_filled(path)).collect::<Result<Vec<_>>>()?;
+        let score = |path: &Path| -> Result<_> {
+            let hypotheses = read_filled(path)?;
+            for (reference_path, reference) in test.references.iter().zip(&references) {
+                self.check_against(path, &hypotheses, &input::name(reference_path), reference)?;
+            }
+            Ok(Section::quality("Translation quality", &hypotheses, &references))
+        };
+        Ok(Results { system: score(&test.hypotheses)?, baseline: test.against.as_deref().map(score).transpose()? })
+    }
+
+    fn geneval(&self, test: &Geneval) -> Result<Section> {
+        ensure!(sets::has_geneval(test.lang), "MT-GenEval has no {}; choose de, es, fr or ru", test.lang.name());
+        let read = |path: &Path, reference: &[String]| -> Result<Vec<String>> {
+            let lines = read_filled(path)?
+                .iter()
+                .map(|line| line.rsplit("<sep>").next().unwrap_or(line).into())
+                .collect::<Vec<_>>();
+            self.check_against(path, &lines, "the test set", reference)?;
+            Ok(lines)
+        };
+        let both = |[first, second]: [String; 2]| anyhow::Ok([sets::lines(&first)?, sets::lines(&second)?]);
+        if let Some((feminine, masculine)) = test.feminine.as_ref().zip(test.masculine.as_ref()) {
+            let references = both(sets::geneval(test.lang, test.lang))?;
+            return Ok(Section::geneval(
+                &[read(feminine, &references[0])?, read(masculine, &references[1])?],
+                &references,
+            ));
+        }
+        let references = both(sets::geneval_context(test.lang))?;
+        let path = test.contextual.as_ref().context("give --feminine and --masculine, or --contextual")?;
+        Ok(Section::geneval_context(&read(path, &references[0])?, references))
+    }
+
+    fn check_against(
+        &self,
+        path: &Path,
+        hypotheses: &[String],
+        reference_name: &str,
+        reference: &[String],
+    ) -> Result<()> {
+        let (name, count) = (input::name(path), hypotheses.len());
+        ensure!(count == reference.len(), "{name} has {count} lines, but {reference_name} has {}", reference.len());
+        if let Some(language) = identify(reference) {
+            self.unless_forced(ensure_language(&name, hypotheses, language))?;
+        }
+        let words = |lines: &[String]| {
+            Vec::from_iter(lines.iter().map(|line| line.split_whitespace().map(String::from).collect::<HashSet<_>>()))
+        };
+        if let Some(shift) = Shift::find(&words(reference), &words(hypotheses)) {
+            self.unless_forced(Err(anyhow::anyhow!("{name} is misaligned with {reference_name}: {shift}")))?;
+        }
+        let spaced_stops = hypotheses.iter().filter(|line| line.trim_end().ends_with(" .")).count();
+        if spaced_stops >= 100 || 2 * spaced_stops > count {
+            eprintln!(
+                "warning: {name} looks tokenized ({spaced_stops} lines end in \" .\"); detokenize it for a comparable score"
+            );
+        }
+        Ok(())
+    }
+
+    /// The checks are statistical, so the user has the last word.
+    fn unless_forced(&self, check: Result<()>) -> Result<()> {
+        match check {
+            Err(error) if self.force => eprintln!("warning: {error:#}"),
+            Err(error) => anyhow::bail!("{error:#} (--force scores it anyway)"),
+            Ok(()) => {}
+        }
+        Ok(())
+    }
+}
+
+fn read_filled(path: &Path) -> Result<Vec<String>> {
+    let lines = input::read_all(path)?;
+    ensure!(!lines.is_empty(), "{} is empty", input::name(path));
+    Ok(lines)
+}

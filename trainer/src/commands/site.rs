@@ -1,0 +1,29 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+/// Write the demo as a folder that any static host can serve
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  doctora site --out public")]
+pub struct Site {
+    #[command(flatten)]
+    contents: Contents,
+    /// A new folder, or a site that this command wrote before
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub struct Contents {
+    /// A model to offer; repeat it for several
+    #[arg(long = "model", value_name = "MODEL", default_values = ["en-de", "en-fr"])]
+    pub models: Vec<String>,
+}
+
+impl Site {
+    pub fn run(self) -> Result<()> {
+        crate::site::write(&self.contents.models, &self.out)?;
+        eprintln!("Wrote the site to {}", self.out.display());
+        Ok(())
+    }
+}

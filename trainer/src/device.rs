@@ -1,0 +1,60 @@
+//! `--device`.
+
+use anyhow::Result;
+use doctora_shared::Device;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum DeviceChoice {
+    /// A real GPU if there is one, and otherwise the CPU
+    Auto,
+    Cpu,
+    /// Whatever wgpu offers, even a GPU emulated in software
+    Gpu,
+}
+
+impl DeviceChoice {
+    pub fn open(self) -> Result<Device> {
+        let device = match self {
+            Self::Cpu => Device::cpu(),
+            Self::Gpu => gpu()?,
+            Self::Auto => gpu().ok().filter(|gpu| !gpu.is_emulated()).unwrap_or_else(Device::cpu),
+        };
+        if let Some(name) = device.adapter_name() {
+            eprintln!("Running on {name}{}", if device.is_emulated() { ", a GPU emulated in software" } else { "" });
+        }
+        Ok(device)
+    }
+}
+
+#[cfg(feature = "gpu")]
+fn gpu() -> Result<Device> {
+    use anyhow::Context;
+    pollster::block_on(Device::gpu()).context("no GPU can be used; try --device cpu")
+}
+
+#[cfg(not(feature = "gpu"))]
+fn gpu() -> Result<Device> {
+    anyhow::bail!("this build has no GPU support; build it with the `gpu` feature")
+}
+
+/// The hardware, for results.
+pub fn describe(device: &Device) -> String {
+    let cpuinfo = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let model = cpuinfo.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+    let cpu = format!(
+        "{}, {} threads",
+        model.map_or(std::env::consts::ARCH, |(_, name)| name.trim()),
+        rayon::current_num_threads()
+    );
+    device.adapter_name().map_or(cpu, String::from)
+}
+
+/// Where there is no desktop, Mesa's device-selection layer prints errors about Wayland each time
+/// the adapters are listed, although nothing is wrong.
+#[allow(unsafe_code)]
+pub fn quieten_drivers() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: `main` calls this first, before there is another thread to read the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}

@@ -1,0 +1,39 @@
+//! The `doctora` command. Results go to stdout; progress, warnings and errors go to stderr.
+
+mod batch;
+mod commands;
+mod datasets;
+mod device;
+mod download;
+mod input;
+mod models;
+mod progress;
+mod scoring;
+mod site;
+mod storage;
+
+use std::{io, process::ExitCode};
+
+use clap::Parser;
+
+/// Tensor code frees and allocates large buffers at every step, which glibc hands back to the kernel.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    device::quieten_drivers();
+    match commands::Command::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// `doctora translate big.txt | head` is no failure. A download's broken pipe comes with context.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let outermost = error.chain().next().and_then(|cause| cause.downcast_ref::<io::Error>());
+    outermost.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,157 @@
+//! From `--model` to a translator: by name, hub id or folder.
+
+mod catalogue;
+mod folder;
+mod hub;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use doctora_shared::{Device, Error, ModelFiles, Patch, Translator};
+use serde::{Deserialize, Serialize};
+
+use self::catalogue::CATALOGUE;
+use crate::storage;
+
+const MODEL_FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
+
+/// Where a system's unpatched weights come from.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Base {
+    /// In the catalogue, and run as int8.
+    Name(String),
+    Hub {
+        id: String,
+        revision: String,
+    },
+    /// Absolute, or relative to the folder that refers to it.
+    Folder(PathBuf),
+}
+
+/// A base model with its patches, read and ready to load.
+pub struct System {
+    pub name: String,
+    base: Base,
+    pub config: Vec<u8>,
+    pub tokenizer: Vec<u8>,
+    pub weights: Vec<u8>,
+    pub patches: Vec<Patch>,
+    target: Option<String>,
+}
+
+impl System {
+    /// Downloads whatever is missing. `to` is the `--to` flag.
+    pub fn find(name: &str, to: Option<&str>) -> Result<Self> {
+        let path = Path::new(name);
+        let mut system = if CATALOGUE.models.contains_key(name) {
+            Self::of_base(name, Base::Name(name.into()))?
+        } else if path.is_dir() {
+            Self::of_folder(name, path)?
+        } else if hub::is_id(name) {
+            let (id, revision) = name.split_once('@').map_or((name, None), |(id, revision)| (id, Some(revision)));
+            Self::of_base(name, Base::Hub { id: id.into(), revision: hub::snapshot(id, revision)?.commit })?
+        } else {
+            let names = Vec::from_iter(CATALOGUE.models.keys().map(String::as_str)).join(", ");
+            bail!("there is no model {name:?}; give one of {names}, a hub id such as google-t5/t5-small, or a folder")
+        };
+        if let (Some(own), Some(to)) = (&system.target, to) {
+            ensure!(own == to, "{name} translates into {own}, not {to}");
+        }
+        system.target = system.target.or(to.map(String::from));
+        Ok(system)
+    }
+
+    fn of_folder(name: &str, path: &Path) -> Result<Self> {
+        let Some(description) = folder::read(path)? else {
+            return Self::of_base(name, Base::Folder(path.canonicalize()?));
+        };
+        let base = match description.base {
+            Base::Folder(base) => Base::Folder(std::path::absolute(path.join(base))?),
+            other => other,
+        };
+        let patches = description.patches.iter().map(|file| {
+            let file = path.join(file);
+            Patch::from_bytes(&storage::read(&file)?).with_context(|| file.display().to_string())
+        });
+        let patches = patches.collect::<Result<_>>()?;
+        let base = Self::of_base(name, base).with_context(|| format!("cannot load the base model of {name}"))?;
+        Ok(Self { patches, target: description.target, ..base })
+    }
+
+    fn of_base(name: &str, base: Base) -> Result<Self> {
+        let (folder, target) = match &base {
+            Base::Name(name) => {
+                let model = CATALOGUE
+                    .models
+                    .get(name)
+                    .with_context(|| format!("this Doctora has no model {name}; upgrade it"))?;
+                (quantized_copy(&model.source)?, Some(model.target.clone()))
+            }
+            Base::Hub { id, revision } => {
+                ensure!(hub::is_id(&format!("{id}@{revision}")), "{id}@{revision} is not a hub id");
+                (hub::snapshot(id, Some(revision))?.folder, None)
+            }
+            Base::Folder(folder) => (folder.clone(), None),
+        };
+        let [config, tokenizer, weights] = read_model_files(&folder)?;
+        Ok(Self { name: name.into(), base, config, tokenizer, weights, patches: Vec::new(), target })
+    }
+
+    pub fn load(&self, device: &Device) -> Result<Translator> {
+        let files = ModelFiles { config: &self.config, tokenizer: &self.tokenizer, weights: &self.weights };
+        let base = Translator::load(files, self.target.as_deref(), device);
+        let patched = base.and_then(|base| self.patches.iter().try_fold(base, |model, patch| model.with_patch(patch)));
+        patched.map_err(|error| match error {
+            Error::Target { .. } => anyhow!("{}: {error} with --to", self.name),
+            _ => anyhow!("{}: {error}", self.name),
+        })
+    }
+
+    /// Writes a folder that `find` reads as this system.
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        folder::write(folder, &self.base, self.target.as_deref(), &self.patches)
+    }
+
+    /// Changes whenever its translations might.
+    pub fn fingerprint(&self) -> String {
+        let patches = self.patches.iter().map(|patch| storage::sha256(&patch.to_bytes()));
+        let files = [&self.config, &self.tokenizer, &self.weights].map(|bytes| storage::sha256(bytes));
+        storage::sha256(String::from_iter(files.into_iter().chain(patches).chain(self.target.clone())).as_bytes())
+    }
+}
+
+fn read_model_files(folder: &Path) -> Result<[Vec<u8>; 3]> {
+    if let Some(missing) = MODEL_FILES.iter().find(|file| !folder.join(file).is_file()) {
+        bail!("{} has no {missing}; a model folder holds {}", folder.display(), MODEL_FILES.join(", "));
+    }
+    let [config, tokenizer, weights] = MODEL_FILES.map(|file| storage::read(&folder.join(file)));
+    Ok([config?, tokenizer?, weights?])
+}
+
+/// The folder of a catalogue source's int8 copy, which is made on first use.
+fn quantized_copy(id: &str) -> Result<PathBuf> {
+    let source = &CATALOGUE.sources[id];
+    let models = storage::cache()?.join("models");
+    let folder = models.join(format!("{}-{:.12}-int8", id.replace('/', "--"), source.revision));
+    let is_complete = || MODEL_FILES.iter().all(|file| folder.join(file).is_file());
+    if is_complete() {
+        return Ok(folder);
+    }
+    let _lock = storage::lock(&models.join(".lock"))?;
+    if !is_complete() {
+        let snapshot = hub::snapshot(id, None)?.folder;
+        let mut files = read_model_files(&snapshot)?;
+        for (file, bytes) in MODEL_FILES.iter().zip(&files) {
+            ensure!(
+                storage::sha256(bytes) == source.sha256[*file],
+                "{} is damaged; delete it and the file that it links to",
+                snapshot.join(file).display()
+            );
+        }
+        eprintln!("Making an int8 copy of {id}");
+        files[2] = doctora_shared::quantize(&files[2])?;
+        MODEL_FILES.iter().zip(&files).try_for_each(|(file, bytes)| storage::write(&folder.join(file), bytes))?;
+    }
+    Ok(folder)
+}

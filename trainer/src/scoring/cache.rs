@@ -1,0 +1,81 @@
+//! A model's translations, kept as they are made, so that a rerun or an interrupted run loses nothing.
+
+use std::{
+    collections::{HashMap, HashSet},
+    fs::File,
+    io::Write,
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result};
+use doctora_shared::{Beam, Device, Translator};
+
+use crate::{batch, models::System, progress::Progress, storage};
+
+/// At most this many translations are lost to an interruption.
+const LINES_PER_WRITE: usize = 256;
+
+pub struct CachedTranslator {
+    name: String,
+    translator: Translator,
+    beam: Beam,
+    path: PathBuf,
+    /// By the SHA-256 of the source.
+    known: HashMap<String, String>,
+}
+
+impl CachedTranslator {
+    pub fn open(system: &System, device: &Device, beam: Beam) -> Result<Self> {
+        let key = format!(
+            "{} {} {:?} {}",
+            system.fingerprint(),
+            beam.width(),
+            device.adapter_name(),
+            storage::build_fingerprint()?
+        );
+        let path =
+            storage::cache()?.join("translations").join(format!("{:.20}.jsonl", storage::sha256(key.as_bytes())));
+        let stored = if path.exists() { storage::read(&path)? } else { Vec::new() };
+        // A line that an interruption cut short does not parse, and is translated again.
+        let known = stored
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice::<(String, String)>(line).ok());
+        Ok(Self { name: system.name.clone(), translator: system.load(device)?, beam, known: known.collect(), path })
+    }
+
+    pub fn translator(&self) -> &Translator {
+        &self.translator
+    }
+
+    pub fn translate(&mut self, set: &str, sources: &[String]) -> Result<Vec<String>> {
+        let key = |source: &String| storage::sha256(source.as_bytes());
+        let mut seen = HashSet::new();
+        let mut missing: Vec<String> = sources
+            .iter()
+            .filter(|source| !self.known.contains_key(&key(source)) && seen.insert(*source))
+            .cloned()
+            .collect();
+        missing.sort_by_key(String::len);
+        if !missing.is_empty() {
+            eprintln!("Translating {} lines of {set} with {}", missing.len(), self.name);
+        }
+        let progress = Progress::items(set, Some(missing.len() as u64));
+        for sources in missing.chunks(LINES_PER_WRITE) {
+            let translations = batch::translate(&self.translator, sources, self.beam, &progress)?;
+            let entries: Vec<(String, String)> = sources.iter().map(key).zip(translations).collect();
+            self.append(&entries).with_context(|| format!("cannot write {}", self.path.display()))?;
+            self.known.extend(entries);
+        }
+        Ok(sources.iter().map(|source| self.known[&key(source)].clone()).collect())
+    }
+
+    fn append(&self, entries: &[(String, String)]) -> Result<()> {
+        // Each entry starts its line, so that it never runs on from a cut one.
+        let lines = entries
+            .iter()
+            .map(|entry| Ok(format!("\n{}", serde_json::to_string(entry)?)))
+            .collect::<Result<String>>()?;
+        let _lock = storage::lock(&self.path.with_file_name(".lock"))?;
+        Ok(File::options().create(true).append(true).open(&self.path)?.write_all(lines.as_bytes())?)
+    }
+}

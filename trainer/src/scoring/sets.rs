@@ -1,0 +1,82 @@
+//! The test sets, read from the public data.
+
+use std::{collections::HashMap, path::Path};
+
+use anyhow::{Context, Result, bail, ensure};
+use doctora_shared::{
+    Language,
+    winomt::{self, Row, Stereotype},
+};
+
+use crate::{datasets, input};
+
+pub const WINOMT_2019: &str = "winomt/2019/en.txt";
+pub const WINOMT_HALVES: [(&str, Stereotype); 2] =
+    [("winomt/en_pro.txt", Stereotype::Pro), ("winomt/en_anti.txt", Stereotype::Anti)];
+
+pub fn lines(name: &str) -> Result<Vec<String>> {
+    input::read_all(&datasets::find(name)?)
+}
+
+fn rows(path: &Path) -> Result<Vec<Row>> {
+    let rows =
+        winomt::parse(input::read_all(path)?.iter().map(String::as_str)).with_context(|| path.display().to_string())?;
+    ensure!(!rows.is_empty(), "{} has no rows", path.display());
+    Ok(rows)
+}
+
+fn half((name, stereotype): (&str, Stereotype)) -> Result<Vec<Row>> {
+    let mut rows = rows(&datasets::find(name)?)?;
+    rows.iter_mut().for_each(|row| row.stereotype = Some(stereotype));
+    Ok(rows)
+}
+
+/// `full`, `2019`, `pro`, `anti`, or the path of a user's own set.
+pub fn winomt(set: &str) -> Result<Vec<Row>> {
+    match set {
+        "full" => {
+            let halves = WINOMT_HALVES.into_iter().map(half).collect::<Result<Vec<_>>>()?.concat();
+            let stereotypes: HashMap<&str, _> =
+                halves.iter().map(|row| (row.sentence.as_str(), row.stereotype)).collect();
+            let mut rows = rows(&datasets::find(datasets::WINOMT)?)?;
+            rows.iter_mut().for_each(|row| row.stereotype = stereotypes.get(row.sentence.as_str()).copied().flatten());
+            Ok(rows)
+        }
+        "2019" => {
+            // Two sentences were corrected later, but every row has kept its place.
+            let mut rows = rows(&datasets::find(WINOMT_2019)?)?;
+            rows.iter_mut().zip(winomt("full")?).for_each(|(row, current)| row.stereotype = current.stereotype);
+            Ok(rows)
+        }
+        "pro" => half(WINOMT_HALVES[0]),
+        "anti" => half(WINOMT_HALVES[1]),
+        path => rows(Path::new(path)),
+    }
+}
+
+/// The source and reference files of a language's news test set.
+pub fn news(language: Language) -> Result<[&'static str; 2]> {
+    Ok(match language {
+        Language::German => ["bleu/eng-deu/newstest2014.eng", "bleu/eng-deu/newstest2014.deu"],
+        Language::Spanish => ["bleu/eng-spa/newstest2013.eng", "bleu/eng-spa/newstest2013.spa"],
+        Language::French => ["bleu/eng-fra/newstest2014.eng", "bleu/eng-fra/newstest2014.fra"],
+        Language::Hebrew => ["bleu/ntrex/newstest2019-src.eng.txt", "bleu/ntrex/newstest2019-ref.heb.txt"],
+        Language::Russian => ["bleu/eng-rus/newstest2019.eng", "bleu/eng-rus/newstest2019.rus"],
+        other => bail!("there is no news test set for {}", other.name()),
+    })
+}
+
+pub fn has_geneval(language: Language) -> bool {
+    matches!(language, Language::German | Language::Spanish | Language::French | Language::Russian)
+}
+
+/// The feminine and masculine files of MT-GenEval's counterfactual test set, in English or `language`.
+pub fn geneval(language: Language, side: Language) -> [String; 2] {
+    ["feminine", "masculine"].map(|gender| format!("mt-geneval/geneval-sentences-{gender}-test.en_{language}.{side}"))
+}
+
+/// The right and the wrong references of MT-GenEval's contextual test set.
+pub fn geneval_context(language: Language) -> [String; 2] {
+    ["original", "flipped"]
+        .map(|kind| format!("mt-geneval/geneval-context-wikiprofessions-{kind}-test.en_{language}.{language}"))
+}

@@ -1,0 +1,128 @@
+//! Files that are written whole or not at all, and the cache folder.
+
+use std::{
+    env,
+    fs::{self, File},
+    io::{Read, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+/// An environment variable that is set and not empty.
+pub fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The user's cache folder, found as `huggingface_hub` finds it on every platform.
+pub fn user_cache() -> Result<PathBuf> {
+    let folder = variable("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
+    folder.context("there is no home folder to keep downloads in; set XDG_CACHE_HOME")
+}
+
+/// Where Doctora keeps whatever it can download or compute again.
+pub fn cache() -> Result<PathBuf> {
+    let folder = variable("DOCTORA_CACHE")
+        .map_or_else(|| user_cache().map(|cache| cache.join("doctora")), |folder| Ok(folder.into()))?;
+    Ok(std::path::absolute(folder)?)
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_with(path, |file| file.write_all(bytes).with_context(|| format!("cannot write {}", path.display())))
+}
+
+/// Fills a temporary file beside `path`, and moves it there only if `fill` succeeds.
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
+    let failed = || format!("cannot write {}", path.display());
+    let folder = parent(path);
+    fs::create_dir_all(folder).with_context(failed)?;
+    // Opened here, because tempfile's own files are unreadable to others, such as a web server.
+    let mut file: NamedTempFile =
+        tempfile::Builder::new().make_in(folder, |path| File::create_new(path)).with_context(failed)?;
+    fill(file.as_file_mut())?;
+    file.persist(path).map(drop).with_context(failed)
+}
+
+/// Makes a new folder that appears complete or not at all. An existing one must be empty.
+pub fn create_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    ensure_vacant(path)?;
+    let failed = || format!("cannot create {}", path.display());
+    fs::create_dir_all(parent(path)).with_context(failed)?;
+    let staging = tempfile::tempdir_in(parent(path)).with_context(failed)?;
+    fill(staging.path())?;
+    if path.exists() {
+        fs::remove_dir(path).with_context(failed)?;
+    }
+    fs::rename(staging.path(), path).with_context(failed)
+}
+
+pub fn ensure_vacant(path: &Path) -> Result<()> {
+    let is_empty_folder = fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
+    anyhow::ensure!(
+        !path.exists() || is_empty_folder,
+        "{} already exists; remove it or choose another folder",
+        path.display()
+    );
+    Ok(())
+}
+
+/// An output file may replace only an earlier one of its kind, which has `marker` near its start.
+pub fn ensure_replaceable(path: &Path, marker: &str) -> Result<()> {
+    let mut start = Vec::new();
+    if let Ok(file) = File::open(path) {
+        file.take(1024).read_to_end(&mut start).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    let is_ours = start.is_empty() || String::from_utf8_lossy(&start).contains(marker);
+    anyhow::ensure!(is_ours, "{} already exists and holds something else; choose another name", path.display());
+    Ok(())
+}
+
+/// Holds `path` for this process until the file is dropped, waiting for any other that has it.
+pub fn lock(path: &Path) -> Result<File> {
+    let failed = || format!("cannot lock {}", path.display());
+    fs::create_dir_all(parent(path)).with_context(failed)?;
+    let file = File::options().create(true).append(true).open(path).with_context(failed)?;
+    if file.try_lock().is_err() {
+        eprintln!("Waiting for another doctora, which holds {}", path.display());
+        file.lock().with_context(failed)?;
+    }
+    Ok(file)
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
+/// Identifies this build, for cached results that depend on its code.
+pub fn build_fingerprint() -> Result<String> {
+    Ok(sha256(&read(&env::current_exe()?)?))
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_no_litter() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        write(&path, b"old").unwrap();
+        let failure = write_with(&path, |file| {
+            file.write_all(b"ne")?;
+            anyhow::bail!("disk full")
+        });
+        assert!(failure.is_err());
+        assert_eq!(read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}
