@@ -1,0 +1,3 @@
+fn main() {
+    doctora_web::worker::start(async { Ok(doctora_shared::Device::cpu()) });
+}

@@ -1,0 +1,3 @@
+fn main() {
+    doctora_web::worker::start(doctora_shared::Device::gpu());
+}

@@ -1,0 +1,44 @@
+//! What the page and a worker tell each other, as JSON. The page sends one job at a time.
+
+use doctora_shared::{
+    Beam, Language,
+    site::{Asset, ModelAssets},
+};
+use serde::{Deserialize, Serialize};
+
+/// A base model with its patches.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct System {
+    pub files: ModelAssets,
+    pub language: Language,
+    pub patches: Vec<Asset>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    pub system: System,
+    pub text: String,
+    pub beam: Beam,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Translation {
+    pub text: String,
+    pub milliseconds: f64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Event {
+    /// The device works, and jobs may come.
+    Ready,
+    Downloading {
+        received: usize,
+        total: usize,
+    },
+    Loading,
+    Translating,
+    /// Ends a job. After an error the worker can go on.
+    Finished(Result<Translation, String>),
+    /// The worker cannot go on.
+    Broken(String),
+}

@@ -1,0 +1,90 @@
+//! Translates off the page's thread, so that typing never stalls.
+
+mod assets;
+mod systems;
+
+use doctora_shared::{Device, Error};
+use futures::{StreamExt, channel::mpsc};
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+use self::systems::Systems;
+use crate::{
+    browser::within,
+    protocol::{Event, Job, Translation},
+};
+
+/// Some WebGPU drivers never answer.
+const DEVICE_TIMEOUT_SECONDS: u32 = 30;
+
+pub fn start(device: impl Future<Output = Result<Device, Error>> + 'static) {
+    run_constructors_once();
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        post(&Event::Broken(panic.payload_as_str().unwrap_or("it crashed").into()));
+    }));
+    wasm_bindgen_futures::spawn_local(async {
+        let failure = match within(DEVICE_TIMEOUT_SECONDS, device).await {
+            Some(Ok(device)) => serve(device).await,
+            Some(Err(error)) => error.to_string(),
+            None => "the device did not answer".into(),
+        };
+        post(&Event::Broken(failure));
+    });
+}
+
+/// Unless a module calls its constructors itself, the linker reruns them all on every call from
+/// JavaScript, which makes GPU work a hundred times slower.
+#[allow(unsafe_code)]
+fn run_constructors_once() {
+    #[cfg(target_family = "wasm")]
+    {
+        unsafe extern "C" {
+            fn __wasm_call_ctors();
+        }
+        // SAFETY: the linker defines this function, and nothing has run before it.
+        unsafe { __wasm_call_ctors() };
+    }
+}
+
+/// Does jobs until the device fails, and returns why.
+async fn serve(device: Device) -> String {
+    let (sender, mut jobs) = mpsc::unbounded();
+    let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
+        // It fails only once this function has returned, when no job is wanted any more.
+        sender.unbounded_send(message.data().as_string().unwrap_or_default()).ok();
+    });
+    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+    post(&Event::Ready);
+
+    let mut systems = Systems::new(device);
+    loop {
+        let Some(Ok(Job { system, text, beam })) = jobs.next().await.map(|json| serde_json::from_str(&json)) else {
+            return "the page is of another version; reload it".into();
+        };
+        let translator = match systems.get(&system).await {
+            Ok(translator) => translator,
+            Err(message) => {
+                post(&Event::Finished(Err(message)));
+                continue;
+            }
+        };
+        post(&Event::Translating);
+        let started = js_sys::Date::now();
+        let outcome = match translator.translate(&Vec::from_iter(text.lines()), beam).await {
+            Ok(lines) => Ok(Translation { text: lines.join("\n"), milliseconds: js_sys::Date::now() - started }),
+            Err(error @ (Error::Device(_) | Error::NotFinite)) => return error.to_string(),
+            Err(error) => Err(format!("Cannot translate: {error}.")),
+        };
+        post(&Event::Finished(outcome));
+    }
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(event: &Event) {
+    let json = serde_json::to_string(event).expect("events are plain data");
+    scope().post_message(&json.into()).expect("a string can be posted");
+}

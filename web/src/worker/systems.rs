@@ -1,0 +1,56 @@
+//! The loaded models. One base is in memory at a time, shared by the systems that patch it.
+
+use doctora_shared::{Device, Error, ModelFiles, Patch, Translator, site::ModelAssets};
+
+use super::{assets, post};
+use crate::protocol::{Event, System};
+
+/// The two columns.
+const KEPT_SYSTEMS: usize = 2;
+
+pub struct Systems {
+    device: Device,
+    base: Option<(ModelAssets, Translator)>,
+    /// The most recently used is last.
+    recent: Vec<(System, Translator)>,
+}
+
+fn unusable(error: Error) -> String {
+    format!("Cannot load the model: {error}.")
+}
+
+impl Systems {
+    pub fn new(device: Device) -> Self {
+        Self { device, base: None, recent: Vec::new() }
+    }
+
+    pub async fn get(&mut self, system: &System) -> Result<Translator, String> {
+        let translator = match self.recent.iter().position(|(known, _)| known == system) {
+            Some(index) => self.recent.remove(index).1,
+            None => self.assemble(system).await?,
+        };
+        self.recent.push((system.clone(), translator.clone()));
+        self.recent.drain(..self.recent.len().saturating_sub(KEPT_SYSTEMS));
+        Ok(translator)
+    }
+
+    async fn assemble(&mut self, system: &System) -> Result<Translator, String> {
+        let target = Some(system.language.into());
+        let mut translator = match &self.base {
+            Some((files, base)) if *files == system.files => base.with_target(target).map_err(unusable)?,
+            _ => {
+                (self.base, self.recent) = (None, Vec::new());
+                let ModelAssets { config, tokenizer, weights } = &system.files;
+                let bytes = assets::load(&[config, tokenizer, weights]).await?;
+                post(&Event::Loading);
+                let files = ModelFiles { config: &bytes[0], tokenizer: &bytes[1], weights: &bytes[2] };
+                let base = Translator::load(files, target, &self.device).map_err(unusable)?;
+                self.base.insert((system.files.clone(), base)).1.clone()
+            }
+        };
+        for bytes in assets::load(&Vec::from_iter(&system.patches)).await? {
+            translator = Patch::from_bytes(&bytes).and_then(|patch| translator.with_patch(&patch)).map_err(unusable)?;
+        }
+        Ok(translator)
+    }
+}
