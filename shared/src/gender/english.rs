@@ -33,6 +33,11 @@ pub(crate) fn people(sentence: &str) -> Vec<Range<usize>> {
     people
 }
 
+/// Whether the lexicons translate this noun, which is in lower case.
+pub(super) fn is_listed(noun: &str) -> bool {
+    NOUNS.contains(noun)
+}
+
 /// The places where `phrase` stands as whole words, in any letter case.
 pub(crate) fn mentions(sentence: &str, phrase: &str) -> impl Iterator<Item = Range<usize>> {
     let spans = sentence.char_indices().map(move |(start, _)| start..start + phrase.len());

@@ -18,6 +18,11 @@ use self::{
 };
 use crate::Language;
 
+/// Directly before a noun of any form, these say who is meant: "Frau Doktor", "женщина-врач".
+const WOMAN: &str = "frau mujer señora femme madame женщина женщину женщине женщины женщиной";
+/// How much nearer a synonym must stand to beat the usual translation, as a share of the sentence.
+const SYNONYM_HANDICAP: f32 = 0.2;
+
 /// What a translation makes of a person.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
@@ -73,8 +78,10 @@ impl Detector {
             for candidate in &candidates {
                 let distance = (position(translation, words[candidate.words.start].span.start) - place).abs();
                 let evidence = candidate.evidence_for(noun);
-                if distance <= evidence.reach() {
-                    pairings.push((evidence, distance, person, candidate));
+                // Things are built like people too ("der Computer"), so shape counts only where the lexicon is silent.
+                if distance <= evidence.reach() && !(evidence == Evidence::Shape && english::is_listed(noun)) {
+                    let handicap = if candidate.is_usual_for(noun) { 0.0 } else { SYNONYM_HANDICAP };
+                    pairings.push((evidence, distance + handicap, person, candidate));
                 }
             }
         }
@@ -88,8 +95,15 @@ impl Detector {
         }
         let mention = |candidate: &Option<&Candidate>| match candidate {
             Some(candidate) => {
-                let (reading, first) = self.grammar.read(&words, candidate);
-                Mention { reading, span: Some(words[first].span.start..words[candidate.words.end - 1].span.end) }
+                let (reading, first) = match words::before_in_clause(&words, candidate.words.start).next() {
+                    Some(previous) if words::is_in(&words[previous].text, WOMAN) => (Reading::Female, previous),
+                    _ => self.grammar.read(&words, candidate),
+                };
+                let span = words[first].span.start..words[candidate.words.end - 1].span.end;
+                // Inclusive spellings add the other gender's ending: "Lehrer*in", "enseignant·e", "profesor/a".
+                let rest = translation[span.end..].strip_prefix(['*', ':', '_', '/', '·', '(']);
+                let is_inclusive = rest.is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+                Mention { reading: if is_inclusive { Reading::Neutral } else { reading }, span: Some(span) }
             }
             None => Mention { reading: Reading::NotFound, span: None },
         };

@@ -40,15 +40,21 @@ pub(super) struct Candidate {
     pub class: NounClass,
     /// Whether it is a masculine beside which a different feminine exists.
     pub has_feminine: bool,
-    /// What its first word has after its dictionary form.
-    pub ending: &'static str,
+    /// What its first word has beyond its dictionary form.
+    pub affix: &'static str,
     /// The English nouns that it translates.
     pub english: Vec<&'static str>,
+    /// Those of them whose usual translation it is.
+    usual_for: Vec<&'static str>,
     /// The English noun that it repeats untranslated.
     loan: Option<String>,
 }
 
 impl Candidate {
+    pub fn is_usual_for(&self, english: &str) -> bool {
+        self.usual_for.iter().any(|noun| noun.eq_ignore_ascii_case(english))
+    }
+
     pub fn evidence_for(&self, english: &str) -> Evidence {
         if self.english.iter().any(|noun| noun.eq_ignore_ascii_case(english)) || self.loan.as_deref() == Some(english) {
             Evidence::Translation
@@ -67,6 +73,7 @@ struct Entry {
     form: Form,
     class: NounClass,
     has_feminine: bool,
+    is_usual: bool,
 }
 
 /// A language's lexicon, by each phrase's first word.
@@ -75,7 +82,9 @@ pub(super) struct Nouns(HashMap<String, Vec<Entry>>);
 impl Nouns {
     pub fn new(language: Language) -> Self {
         let mut entries: HashMap<String, Vec<Entry>> = HashMap::new();
+        let mut previous = "";
         for noun in lexicon::nouns(language) {
+            let is_usual = std::mem::replace(&mut previous, noun.english) != noun.english;
             let first_column = if noun.class == NounClass::Fixed { Form::Fixed } else { Form::Masculine };
             // An English loan with no feminine of its own serves for both genders.
             let loan =
@@ -85,8 +94,14 @@ impl Nouns {
                 if let Some(first) = words.next() {
                     let has_feminine =
                         form == Form::Masculine && noun.feminine.is_some_and(|word| Some(word) != phrase);
-                    let entry =
-                        Entry { has_feminine, english: noun.english, rest: words.collect(), form, class: noun.class };
+                    let entry = Entry {
+                        has_feminine,
+                        is_usual,
+                        english: noun.english,
+                        rest: words.collect(),
+                        form,
+                        class: noun.class,
+                    };
                     entries.entry(first).or_default().push(entry);
                 }
             }
@@ -108,14 +123,15 @@ impl Nouns {
                 let unlisted = || {
                     let as_loan = loan.map(|lemma| if lemma.feminised { Form::Invented } else { Form::Common });
                     let form = as_loan.or_else(|| grammar.guess(words, index))?;
-                    let (class, ending) = (NounClass::Regular, loan.map_or("", |lemma| lemma.ending));
+                    let (class, affix) = (NounClass::Regular, loan.map_or("", |lemma| lemma.affix));
                     Some(Candidate {
                         has_feminine: false,
                         words: index..index + 1,
                         form,
                         class,
-                        ending,
+                        affix,
                         english: Vec::new(),
+                        usual_for: Vec::new(),
                         loan: None,
                     })
                 };
@@ -162,7 +178,8 @@ impl Nouns {
                 .find(|&class| class != NounClass::Regular)
                 .unwrap_or(NounClass::Regular),
             has_feminine: longest().any(|entry| entry.has_feminine),
-            ending: lemma.ending,
+            affix: lemma.affix,
+            usual_for: entries.iter().filter(|entry| entry.is_usual).map(|entry| entry.english).collect(),
             english: entries.iter().copied().chain(other_readings).map(|entry| entry.english).collect(),
             loan: None,
         })

@@ -73,6 +73,37 @@ fn spanish_and_french_read_determiners_and_participles() {
 }
 
 #[test]
+fn a_word_that_only_looks_like_agreement_is_not_taken_for_it() {
+    let check = |language, noun: &str, translation, reading| {
+        check(language, &format!("The [{noun}] left."), translation, &[reading])
+    };
+    check(Language::German, "CEO", "Nach dem Treffen ging [der CEO].", Male);
+    check(Language::German, "CEO", "Der Koch dankte [der CEO].", Female);
+    check(Language::German, "nurse", "[Der Krankenschwester] ging nach Hause.", Conflicting);
+    check(Language::German, "doctor", "[Der Ärztin] hat man geholfen.", Female);
+    check(Language::German, "pilot", "Der Computer ging kaputt.", NotFound);
+    check(Language::French, "analyst", "[L'analyste] s'est demandé pourquoi.", Neutral);
+    check(Language::French, "assistant", "Avec l'aide de [l'assistante], tout alla très bien.", Female);
+    check(Language::Russian, "manager", "[Менеджер] отдела ушел.", Male);
+    check(Language::Russian, "doctor", "[Врач] Иванова тихо ушла.", Female);
+    check(Language::Russian, "doctor", "— Да, — сказала [врач].", Female);
+    check(Language::Hebrew, "teacher", "[ולמורה] היה כלב.", Neutral);
+}
+
+#[test]
+fn adjectives_predicates_titles_and_inclusive_spellings_are_read() {
+    let check = |language, noun: &str, translation, reading| {
+        check(language, &format!("The [{noun}] left."), translation, &[reading])
+    };
+    check(Language::Spanish, "lawyer", "[La famosa abogada] se fue.", Female);
+    check(Language::French, "lawyer", "Elle sera [avocate].", Female);
+    check(Language::French, "analyst", "Il dit que [l'analyste] est partie.", Female);
+    check(Language::Spanish, "pilot", "La [mujer piloto] se fue.", Female);
+    check(Language::Russian, "doctor", "[Женщина-врач] уходит.", Female);
+    check(Language::German, "teacher", "[Die Lehrer]*in ging.", Neutral);
+}
+
+#[test]
 fn spacing_and_decomposed_accents_change_nothing() {
     for translation in ["Vi a [la médica], y reí.", "Vi a [la médica] , y reí .", "Vi a [la me\u{301}dica], y reí."]
     {

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, fmt, hash::Hash};
 
 const WINDOW: usize = 40;
-const MAX_OFFSET: isize = 4;
+const MAX_OFFSET: isize = 10;
 /// How much better than its own partner a line must match a neighbour's, on average over a window.
 const MARGIN: f32 = 0.15;
 
@@ -22,7 +22,8 @@ impl Shift {
             let expected = line.checked_add_signed(offset).and_then(|line| expected.get(line));
             expected.map_or(0.0, |items| items.intersection(&found[line]).count() as f32 / items.len().max(1) as f32)
         };
-        (0..(found.len() + 1).saturating_sub(WINDOW)).step_by(WINDOW / 2).find_map(|start| {
+        let last = found.len().checked_sub(WINDOW)?;
+        (0..last).step_by(WINDOW / 2).chain([last]).find_map(|start| {
             let mean = |offset| (start..start + WINDOW).map(|line| overlap(line, offset)).sum::<f32>() / WINDOW as f32;
             let means = (-MAX_OFFSET..=MAX_OFFSET).map(|offset| (offset, mean(offset)));
             let (offset, best) = means.max_by(|left, right| left.1.total_cmp(&right.1))?;

@@ -17,13 +17,16 @@ const FEMININE_ENDINGS: &[(&str, &str)] = &[("in", ""), ("in", "e"), ("innen", "
 
 const OBLIQUE_PREPOSITIONS: &str = "mit zu von bei nach aus seit gegenüber außer an auf in vor hinter neben über unter \
     zwischen wegen trotz statt anstelle dank laut";
-const CONJUNCTIONS: &str = "aber doch denn dass daß weil da ob wenn als obwohl bevor nachdem damit bis";
+const CONJUNCTIONS: &str = "aber doch denn dass daß weil da ob wenn als obwohl bevor nachdem damit bis wo wie";
 /// Words that open a sentence and leave the place after the verb to its subject.
 const OPENING_ADVERBS: &str =
     "dann danach gestern heute morgen später jetzt nun zuerst schließlich deshalb daher dort hier";
-/// Verbs before which a dative often opens the clause: "Der Ärztin wurde gesagt".
-const DATIVE_FIRST_VERBS: &str = "wurde wird wurden gefiel gefällt gefielen fehlt fehlte fehlten gelang gelingt gehört \
-    gehörte fiel schmeckte schmeckt passierte geht ging";
+const SUBJECTS: &str = "ich du er sie es wir man jemand der die das ein eine mein meine";
+/// Words that show an opening dative for what it is: "Der Ärztin wurde geholfen".
+const SIGNS_OF_A_DATIVE: &str = "man gefiel gefällt gefielen gefallen fehlt fehlte fehlten gelang gelingt gehört gehörte \
+    schmeckte schmeckt passierte geholfen gedankt mitgeteilt kalt";
+/// These show it too, but only in the passive.
+const DATIVE_PARTICIPLES: &str = "gesagt gegeben erklärt geraten erzählt angeboten gezeigt empfohlen gekündigt";
 const COPULAS: &str = "ist war sind waren sei wäre wurde wird werden";
 
 pub struct German;
@@ -80,7 +83,22 @@ fn is_subject(words: &[Word], index: usize, end: usize) -> bool {
         // After a bare comma or "und", the subject may be an earlier clause's: "…, der Ärztin zu helfen".
         [.., previous] => is_in(&previous.text, CONJUNCTIONS) && !words[index].opens_clause,
     };
-    is_in_its_place && !rest_of_clause(words, end).any(|word| is_in(word, DATIVE_FIRST_VERBS))
+    let has = |list| rest_of_clause(words, end).any(|word| is_in(word, list));
+    let is_dative = has(SIGNS_OF_A_DATIVE)
+        || (has("wurde wird wurden") && has(DATIVE_PARTICIPLES))
+        || (has("geht ging") && has("es"));
+    is_in_its_place && !is_dative
+}
+
+/// Whether the clause has had its subject before `index`.
+fn follows_subject(words: &[Word], index: usize) -> bool {
+    let mut before = before_in_clause(words, index)
+        .take_while(|&before| words[before].text != "und" && !is_in(&words[before].text, CONJUNCTIONS));
+    before.any(|before| is_in(&words[before].text, SUBJECTS) && !follows_preposition(words, before))
+}
+
+fn follows_preposition(words: &[Word], index: usize) -> bool {
+    before_in_clause(words, index).next().is_some_and(|previous| is_in(&words[previous].text, OBLIQUE_PREPOSITIONS))
 }
 
 impl Grammar for German {
@@ -114,7 +132,7 @@ impl Grammar for German {
     fn read(&self, words: &[Word], noun: &Candidate) -> (Reading, usize) {
         let head = &words[noun.words.end - 1].text;
         let Some((index, determiner)) = determiner(words, noun.words.start) else {
-            let is_strong_masculine = noun.class == NounClass::Adjectival && noun.ending == "r";
+            let is_strong_masculine = noun.class == NounClass::Adjectival && noun.affix == "r";
             return (combine(noun.form, is_strong_masculine.then_some(Marking::Masculine)), noun.words.start);
         };
         let next = rest_of_clause(words, noun.words.end).next();
@@ -127,9 +145,9 @@ impl Grammar for German {
             return (combine(noun.form, None), noun.words.start);
         }
         let is_plural = match noun.form {
-            Form::Feminine => head.ends_with('n') && !noun.ending.is_empty(),
+            Form::Feminine => head.ends_with('n') && !noun.affix.is_empty(),
             _ => {
-                (!noun.ending.is_empty() || ends_in(head, "er"))
+                (!noun.affix.is_empty() || ends_in(head, "er"))
                     && !(index == 0 && next.is_some_and(|verb| !verb.ends_with(['n', 'd'])))
             }
         };
@@ -144,13 +162,10 @@ impl Grammar for German {
             }
             Determiner::Neuter => None,
             Determiner::MasculineSubjectOrFeminineOblique => {
-                let after_preposition = index > 0 && is_in(&words[index - 1].text, OBLIQUE_PREPOSITIONS);
                 let is_oblique = match noun.form {
-                    Form::Masculine => after_preposition && !words[index].opens_clause,
-                    Form::Common if noun.class == NounClass::Adjectival => noun.ending == "n",
-                    Form::Common => {
-                        index > 0 && !words[index].opens_clause && !is_subject(words, index, noun.words.end)
-                    }
+                    Form::Masculine => follows_preposition(words, index),
+                    Form::Common if noun.class == NounClass::Adjectival => noun.affix == "n",
+                    Form::Common => follows_preposition(words, index) || follows_subject(words, index),
                     _ => !is_subject(words, index, noun.words.end),
                 };
                 Some(if is_oblique { Marking::Feminine } else { Marking::Masculine })

@@ -14,10 +14,11 @@ use crate::{
 };
 
 /// And, that, when, the, and the prepositions, in the orders in which they combine.
-const PREFIXES: &str = "ה ל ב מ כ ו ש מה וה שה ול וב ומ של שב כש כשה ושה ומה שמה וכשה";
-const ADVERBS: &str = "לא כבר תמיד גם רק עדיין מעולם מאוד פשוט";
-/// Separate words that make the next noun an object, so that a following verb is not its own.
-const PREPOSITIONS: &str = "את עם על אל של עבור אצל בשביל מן נגד ליד כמו לפני אחרי";
+const PREFIXES: &str = "ה ל ב מ כ ו ש מה וה שה ול וב ומ של שב ושל כשל כשב כש כשה ושה ומה שמה וכשה";
+/// Words that may stand between a subject and its verb.
+const ADVERBS: &str = "לא כבר תמיד גם רק עדיין מעולם מאוד פשוט שלי שלו שלה שלנו שלך";
+/// Words that make the next noun an object or an owner, so that a following verb is not its own.
+const PREPOSITIONS: &str = "את עם על אל של עבור אצל בשביל מן נגד ליד כמו לפני אחרי בן בת בית";
 
 pub struct Hebrew {
     agreement: HashMap<&'static str, Marking>,
@@ -34,7 +35,7 @@ impl Hebrew {
     fn agreement(&self, words: &[Word], noun: &Candidate) -> Option<Marking> {
         let start = noun.words.start;
         let is_object =
-            words[start].text.starts_with(['ל', 'ב']) || (start > 0 && is_in(&words[start - 1].text, PREPOSITIONS));
+            noun.affix.contains(['ל', 'ב', 'מ']) || (start > 0 && is_in(&words[start - 1].text, PREPOSITIONS));
         let next = rest_of_clause(words, noun.words.end).find(|word| !is_in(word, ADVERBS))?;
         let verb = self.agreement.get(next).filter(|_| !is_object);
         // An adjective repeats the article, whatever the noun's role.
@@ -45,10 +46,13 @@ impl Hebrew {
 
 impl Grammar for Hebrew {
     fn lemmas(&self, word: &str) -> Vec<Lemma> {
-        let stems = PREFIXES.split(' ').filter_map(|prefix| word.strip_prefix(prefix));
-        // A vav that starts a word is doubled after a prefix.
-        let stems = stems.map(|stem| if stem.starts_with("וו") { &stem["ו".len()..] } else { stem });
-        [word].into_iter().chain(stems).map(Lemma::plain).collect()
+        let prefixed = PREFIXES.split(' ').filter_map(|prefix| {
+            let stem = word.strip_prefix(prefix)?;
+            // A vav that starts a word is doubled after a prefix.
+            let stem = if stem.starts_with("וו") { &stem["ו".len()..] } else { stem };
+            Some(Lemma { affix: prefix, ..Lemma::plain(stem) })
+        });
+        [Lemma::plain(word)].into_iter().chain(prefixed).collect()
     }
 
     fn guess(&self, words: &[Word], index: usize) -> Option<Form> {

@@ -15,7 +15,7 @@ use crate::Language;
 /// A dictionary form that a word may be an inflection of.
 pub(super) struct Lemma {
     pub text: String,
-    pub ending: &'static str,
+    pub affix: &'static str,
     /// Whether the ending makes a feminine. The lexicon lists the real feminines, so such a reading
     /// is reached only for an invented one.
     pub feminised: bool,
@@ -23,7 +23,7 @@ pub(super) struct Lemma {
 
 impl Lemma {
     fn plain(text: &str) -> Self {
-        Self { text: text.into(), ending: "", feminised: false }
+        Self { text: text.into(), affix: "", feminised: false }
     }
 }
 
@@ -75,7 +75,7 @@ fn combine(form: Form, agreement: Option<Marking>) -> Reading {
 fn strip(word: &str, rules: &'static [(&'static str, &'static str)], feminised: bool) -> impl Iterator<Item = Lemma> {
     rules.iter().filter_map(move |&(ending, replacement)| {
         let stem = word.strip_suffix(ending).filter(|stem| stem.chars().nth(1).is_some())?;
-        Some(Lemma { text: [stem, replacement].concat(), ending, feminised })
+        Some(Lemma { text: [stem, replacement].concat(), affix: ending, feminised })
     })
 }
 

@@ -40,7 +40,7 @@ pub static SPANISH: Romance = Romance {
         "nueva vieja buena mala primera antigua propia misma única",
     ],
     genderless_adjectives: "gran joven mejor pobre ex",
-    copulas: "es era fue está estaba estuvo ser sido como soy eres",
+    copulas: "es era fue será sería está estaba estuvo ser sido como soy eres hizo volvió",
     indefinite_pronouns: "alguien",
     auxiliaries: "ha había muy no ya",
     participle_endings: ["ado ido", "ada ida"],
@@ -59,10 +59,10 @@ pub static FRENCH: Romance = Romance {
         "nouvelle vieille bonne ancienne grande petite première meilleure seule",
     ],
     genderless_adjectives: "jeune autre même propre pauvre ex",
-    copulas: "est était été être fut comme suis es devenu devenue",
+    copulas: "est était été être fut sera serait comme suis es devient devenir devenu devenue",
     indefinite_pronouns: "quelqu",
     auxiliaries: "a avait s se n ne pas très",
-    participle_endings: ["é", "ée"],
+    participle_endings: ["é ti nu", "ée tie nue"],
     plural_endings: &[("s", "")],
     feminine_endings: &[("e", ""), ("euse", "eur"), ("trice", "teur"), ("ère", "er"), ("enne", "en"), ("esse", "e")],
     person_endings: ["eur ier ien ant ent", "euse trice ière ienne ante"],
@@ -81,7 +81,7 @@ fn marking(lists: [&str; 2], holds: impl Fn(&str) -> bool) -> Option<Marking> {
 impl Romance {
     /// Where the noun's determiner is, and what it and the adjectives after it show.
     fn determiner(&self, words: &[Word], noun: usize) -> Option<(usize, Option<Marking>)> {
-        let mut from_adjectives = None;
+        let (mut from_adjectives, mut skipped) = (None, false);
         for index in before_in_clause(words, noun).take(3) {
             let word = words[index].text.as_str();
             let before_vowel = words[index + 1].text.starts_with(|letter| "aeiouhéèêâîô".contains(letter));
@@ -101,6 +101,8 @@ impl Romance {
             match marking(self.adjectives, |list| is_in(word, list)) {
                 Some(marking) => from_adjectives = Some(marking),
                 None if is_in(word, self.genderless_adjectives) || words[index + 1].hyphenated => {}
+                // One unlisted adjective. Shorter words are prepositions and pronouns.
+                None if !skipped && word.chars().count() > 4 => skipped = true,
                 None => break,
             }
         }
@@ -113,7 +115,10 @@ impl Romance {
         let mut after = rest_of_clause(words, noun.words.end);
         let agrees = after.clone().take_while(is_verb).any(|word| is_in(word, self.copulas));
         let participle = after.find(|word| !is_verb(word)).filter(|_| agrees)?;
+        // After "s'est", a woman's participle often stays masculine.
+        let is_reflexive = rest_of_clause(words, noun.words.end).take(2).any(|word| is_in(word, "s se"));
         marking(self.participle_endings, |endings| ends_in(participle, endings))
+            .filter(|&marking| !is_reflexive || marking == Marking::Feminine)
     }
 }
 
@@ -127,7 +132,7 @@ impl Grammar for &Romance {
         let previous = before_in_clause(words, index).next().map(|index| words[index].text.as_str());
         self.determiner(words, index).is_some()
             || is_in(&words[index].text, self.indefinite_pronouns)
-            || previous.is_none_or(|word| is_in(word, self.copulas) || is_in(word, "a à de d con avec"))
+            || previous.is_none_or(|word| is_in(word, self.copulas) || is_in(word, "a à de d con avec en qu"))
     }
 
     fn guess(&self, words: &[Word], index: usize) -> Option<Form> {
@@ -144,10 +149,12 @@ impl Grammar for &Romance {
 
     fn read(&self, words: &[Word], noun: &Candidate) -> (Reading, usize) {
         let (first, marking) = self.determiner(words, noun.words.start).unwrap_or((noun.words.start, None));
-        let is_common_subject = noun.form == Form::Common && words[first].opens_clause;
+        let is_common_subject =
+            noun.form == Form::Common && (words[first].opens_clause || words[first - 1].text == "que");
         let marking = marking.or_else(|| self.participle(words, noun).filter(|_| is_common_subject));
         // Some women use the masculine form, but beside "l'ingénieure" a bare "l'ingénieur" is a man.
-        let is_masculine_form = noun.has_feminine && !words[noun.words.start].text.ends_with('e');
+        let is_masculine_form =
+            first < noun.words.start && noun.has_feminine && !words[noun.words.start].text.ends_with('e');
         (combine(noun.form, marking.or(is_masculine_form.then_some(Marking::Masculine))), first)
     }
 }

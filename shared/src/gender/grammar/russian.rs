@@ -5,7 +5,7 @@ use super::{Grammar, Lemma, Marking, combine, ends_in, strip};
 use crate::gender::{
     Reading,
     nouns::{Candidate, Form},
-    words::{Word, before_in_clause, is_in, rest_of_clause},
+    words::{Word, before_in_clause, is_in},
 };
 
 /// Case endings, each with the nominative ending that it replaces.
@@ -29,32 +29,41 @@ const CASE_ENDINGS: &[(&str, &str)] = &[
     ("егося", "ийся"), ("емуся", "ийся"), ("имся", "ийся"), ("ейся", "аяся"), ("уюся", "аяся"),
 ];
 const PRONOUN_CASES: &str = "кого кому кем ком";
-const ADVERBS: &str = "не уже всегда также тоже только часто очень еще просто снова сразу никогда быстро что";
-const ADJECTIVES: [&str; 2] = [
-    "этот мой наш твой ваш новый старый молодой главный хороший",
-    "эта моя наша твоя ваша новая старая молодая главная хорошая",
-];
+const ADVERBS: &str = "не уже всегда также тоже очень еще снова сразу никогда";
+/// Frequent words that only end like a past tense.
+const NOT_VERBS: &str = "отдела филиала журнала персонала канала зала вокзала стола тела дела материала сначала \
+    отдел филиал журнал персонал канал зал вокзал стол материал школа";
+const ADJECTIVES: [&str; 2] = ["этот мой наш твой ваш новый старый молодой главный хороший", "эта моя наша твоя ваша"];
 
 pub struct Russian;
 
-/// The gender of a past-tense verb right after a nominative noun, or of an adjective before it.
+/// The gender of a past-tense verb or a short adjective.
+fn predicate(word: &str) -> Option<Marking> {
+    let has_ending =
+        |endings: [&str; 2]| endings.iter().any(|ending| word.ends_with(ending)) && !is_in(word, NOT_VERBS);
+    if has_ending(["ла", "лась"]) || is_in(word, "должна занята рада готова уверена больна")
+    {
+        Some(Marking::Feminine)
+    } else {
+        (has_ending(["л", "лся"]) || is_in(word, "мог смог помог принес умер должен занят рад готов уверен болен"))
+            .then_some(Marking::Masculine)
+    }
+}
+
+/// The gender of an adjective before the noun or, if the noun is a subject, of its verb.
 fn agreement(words: &[Word], noun: &Candidate) -> Option<Marking> {
-    let start = noun.words.start;
-    let previous = before_in_clause(words, start).next().map(|index| words[index].text.as_str());
-    if previous.is_some_and(|word| is_in(word, ADJECTIVES[1])) {
+    let previous = before_in_clause(words, noun.words.start).next().map(|index| words[index].text.as_str());
+    if previous.is_some_and(|word| is_in(word, ADJECTIVES[1]) || ends_in(word, "ная вая рая шая дая кая"))
+    {
         return Some(Marking::Feminine);
     }
-    let next =
-        rest_of_clause(words, noun.words.end).find(|word| !is_in(word, ADVERBS)).filter(|_| noun.ending.is_empty());
-    match next {
-        Some(verb) if ends_in(verb, "ла лась") || is_in(verb, "была дала шла ела должна") => {
-            Some(Marking::Feminine)
-        }
-        Some(verb) if ends_in(verb, "л лся") || is_in(verb, "был дал шел ел мог смог помог принес должен") => {
-            Some(Marking::Masculine)
-        }
-        _ => previous.filter(|word| is_in(word, ADJECTIVES[0])).map(|_| Marking::Masculine),
-    }
+    let is_filler = |word: &&Word| {
+        word.capitalised || word.text.ends_with('о') || is_in(&word.text, ADVERBS) || is_in(&word.text, NOT_VERBS)
+    };
+    let next = words[noun.words.end..].iter().take_while(|word| !word.opens_clause).find(|word| !is_filler(word));
+    let verb =
+        next.and_then(|word| predicate(&word.text)).or_else(|| predicate(previous?)).filter(|_| noun.affix.is_empty());
+    verb.or(previous.filter(|word| is_in(word, ADJECTIVES[0])).map(|_| Marking::Masculine))
 }
 
 impl Grammar for Russian {
