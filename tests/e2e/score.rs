@@ -64,6 +64,7 @@ fn plain_lines_sources_and_subsets_score_alike() {
     doctora.write("plain.txt", translations.join("\r\n") + "\r\n\r\n");
     assert_eq!(doctora.json("score winomt --lang es plain.txt --set 2019"), full);
     assert_eq!(doctora.json("score winomt --lang es plain.txt")["pairs"], 1565);
+    doctora.fails("score winomt --lang es plain.txt --against sources.txt", "different rows or editions");
     doctora.write("reversed.txt", Vec::from_iter(lines.iter().rev().cloned()).join("\n"));
     assert_eq!(doctora.json("score winomt --lang es reversed.txt"), full);
     doctora.write("tokenized.txt", lines.join("\n").replace(',', " ,").replace('.', " ."));
@@ -92,6 +93,7 @@ fn winomt_files_that_cannot_be_scored_are_refused() {
         (&translations[1..], "has 3887 lines, but the test set has 3888 rows"),
         (&shifted, "1 too early"),
         (&sorted, "another order"),
+        (&vec!["Lorem ipsum.".into(); 3888], "names almost nobody in Spanish"),
         (&[lines[0].clone(), "A cat sat. ||| Un gato.".into()], "line 2: \"A cat sat.\" is not in the test set"),
         (&[lines[0].clone(), lines[0].clone()], "more often than in the test set"),
         (&[lines[0].clone(), translations[1].clone()], "line 2: there is no |||"),

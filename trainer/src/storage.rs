@@ -40,6 +40,11 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 /// Fills a temporary file beside `path`, and moves it there only if `fill` succeeds.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
     let failed = || format!("cannot write {}", path.display());
+    // A device or a pipe is written to, and a link is followed. Moving a file there would destroy them.
+    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        return fill(&mut File::options().write(true).open(path).with_context(failed)?);
+    }
+    let path = &path.canonicalize().unwrap_or(path.into());
     let folder = parent(path);
     fs::create_dir_all(folder).with_context(failed)?;
     // Opened here, because tempfile's own files are unreadable to others, such as a web server.
@@ -75,7 +80,10 @@ pub fn ensure_vacant(path: &Path) -> Result<()> {
 /// An output file may replace only an earlier one of its kind, which has `marker` near its start.
 pub fn ensure_replaceable(path: &Path, marker: &str) -> Result<()> {
     let mut start = Vec::new();
-    if let Ok(file) = File::open(path) {
+    anyhow::ensure!(!path.is_dir(), "{} is a folder; give a file name", path.display());
+    if path.is_file()
+        && let Ok(file) = File::open(path)
+    {
         file.take(1024).read_to_end(&mut start).with_context(|| format!("cannot write {}", path.display()))?;
     }
     let is_ours = start.is_empty() || String::from_utf8_lossy(&start).contains(marker);
@@ -111,6 +119,25 @@ fn parent(path: &Path) -> &Path {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn links_and_pipes_are_written_through_and_survive() {
+        let folder = tempfile::tempdir().unwrap();
+        let [file, link, pipe] = ["file", "link", "pipe"].map(|name| folder.path().join(name));
+        write(&file, b"old").unwrap();
+        std::os::unix::fs::symlink(&file, &link).unwrap();
+        write(&link, b"new").unwrap();
+        assert!(link.is_symlink() && read(&file).unwrap() == b"new");
+
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let mut other_end = File::options().read(true).write(true).open(&pipe).unwrap();
+        ensure_replaceable(&pipe, "marker").and_then(|()| write(&pipe, b"!")).unwrap();
+        assert!(!pipe.is_file());
+        let mut received = [0];
+        other_end.read_exact(&mut received).unwrap();
+        assert_eq!(&received, b"!");
+    }
 
     #[test]
     fn a_failed_write_leaves_the_old_file_and_no_litter() {

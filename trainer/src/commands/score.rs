@@ -3,11 +3,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use doctora_shared::{
     Language,
     text::{Shift, identify},
-    winomt::{self, Scores},
+    winomt::{self, Metric, Scores},
 };
 
 use super::{choice, print};
@@ -15,6 +15,9 @@ use crate::{
     input,
     scoring::{self, ensure_language, matching::match_lines, results::Results, section::Section, sets, verdicts},
 };
+
+/// In a shorter file, a very poor score may be chance.
+const MIN_LINES_TO_JUDGE: usize = 20;
 
 /// Score any system's translations
 #[derive(clap::Args)]
@@ -115,13 +118,16 @@ impl Score {
                 || Scores::new(&matched.rows, &matched.translations, &detector),
             );
             self.unless_forced(alignment.with_context(|| format!("{name} is misaligned")))?;
+            if matched.rows.len() >= MIN_LINES_TO_JUDGE && scores.total.get(Metric::NotFound) > 90.0 {
+                self.unless_forced(Err(anyhow!("{name} names almost nobody in {}; check --lang", test.lang.name())))?;
+            }
             Ok((matched, scores))
         };
         let (matched, scores) = score(&test.file)?;
         let baseline = test.against.as_deref().map(score).transpose()?;
         ensure!(
-            baseline.as_ref().is_none_or(|(other, _)| other.numbers == matched.numbers),
-            "the two files hold different rows, so they cannot be compared"
+            baseline.as_ref().is_none_or(|(other, _)| other.rows == matched.rows),
+            "the two files hold different rows or editions, so they cannot be compared; --set names the edition"
         );
         if let Some(path) = &test.verdicts {
             verdicts::write(path, &matched, &scores.verdicts)?;
@@ -136,7 +142,14 @@ impl Score {
             for (reference_path, reference) in test.references.iter().zip(&references) {
                 self.check_against(path, &hypotheses, &input::name(reference_path), reference)?;
             }
-            Ok(Section::quality("Translation quality", &hypotheses, &references))
+            let section = Section::quality("Translation quality", &hypotheses, &references);
+            if hypotheses.len() >= MIN_LINES_TO_JUDGE && section.measures[0].estimate.value < 1.0 {
+                eprintln!(
+                    "warning: {} shares almost nothing with the reference; are they in the same order?",
+                    input::name(path)
+                );
+            }
+            Ok(section)
         };
         Ok(Results { system: score(&test.hypotheses)?, baseline: test.against.as_deref().map(score).transpose()? })
     }
@@ -180,7 +193,7 @@ impl Score {
             Vec::from_iter(lines.iter().map(|line| line.split_whitespace().map(String::from).collect::<HashSet<_>>()))
         };
         if let Some(shift) = Shift::find(&words(reference), &words(hypotheses)) {
-            self.unless_forced(Err(anyhow::anyhow!("{name} is misaligned with {reference_name}: {shift}")))?;
+            self.unless_forced(Err(anyhow!("{name} is misaligned with {reference_name}: {shift}")))?;
         }
         let spaced_stops = hypotheses.iter().filter(|line| line.trim_end().ends_with(" .")).count();
         if spaced_stops >= 100 || 2 * spaced_stops > count {
@@ -195,7 +208,7 @@ impl Score {
     fn unless_forced(&self, check: Result<()>) -> Result<()> {
         match check {
             Err(error) if self.force => eprintln!("warning: {error:#}"),
-            Err(error) => anyhow::bail!("{error:#} (--force scores it anyway)"),
+            Err(error) => bail!("{error:#} (--force scores it anyway)"),
             Ok(()) => {}
         }
         Ok(())

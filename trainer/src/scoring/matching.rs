@@ -77,6 +77,15 @@ fn by_source(name: &str, lines: &[String], set: &[Row]) -> Result<Matched> {
             .with_context(|| format!("{}: {source:?} occurs more often than in the test set", place()))?;
         matched.push((index, translation.trim().to_owned()));
     }
+    // One translation serves every row that asks about another person in the same sentence.
+    for (index, translation) in matched.clone() {
+        let waiting = unclaimed.remove(&identity(&set[index].sentence)).into_iter().flatten();
+        matched.extend(
+            waiting
+                .filter(|&other| set[other].referent != set[index].referent)
+                .map(|other| (other, translation.clone())),
+        );
+    }
     matched.sort_unstable();
     Ok(Matched {
         numbers: matched.iter().map(|(index, _)| index + 1).collect(),

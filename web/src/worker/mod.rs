@@ -16,6 +16,8 @@ use crate::{
 
 /// Some WebGPU drivers never answer.
 const DEVICE_TIMEOUT_SECONDS: u32 = 30;
+/// Others stop answering later. A slow GPU that is compiling its shaders stays well below this.
+const TRANSLATION_TIMEOUT_SECONDS: u32 = 120;
 
 pub fn start(device: impl Future<Output = Result<Device, Error>> + 'static) {
     run_constructors_once();
@@ -71,7 +73,15 @@ async fn serve(device: Device) -> String {
         };
         post(&Event::Translating);
         let started = js_sys::Date::now();
-        let outcome = match translator.translate(&Vec::from_iter(text.lines()), beam).await {
+        let lines = Vec::from_iter(text.lines());
+        let work = translator.translate(&lines, beam);
+        let finished = if translator.device().is_emulated() {
+            Some(work.await)
+        } else {
+            within(TRANSLATION_TIMEOUT_SECONDS, work).await
+        };
+        let Some(result) = finished else { return "the device stopped answering".into() };
+        let outcome = match result {
             Ok(lines) => Ok(Translation { text: lines.join("\n"), milliseconds: js_sys::Date::now() - started }),
             Err(error @ (Error::Device(_) | Error::NotFinite)) => return error.to_string(),
             Err(error) => Err(format!("Cannot translate: {error}.")),
