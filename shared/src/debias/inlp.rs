@@ -19,8 +19,8 @@ pub(super) fn fit(samples: Samples, rounds: usize) -> Result<Eraser> {
         |class: &usize| samples.classes.iter().map(|other| if other == class { 1.0 } else { -1.0 }).collect();
     let labels: Vec<DVector<f64>> = classes.iter().map(|class| DVector::from_vec(against_rest(class))).collect();
 
-    // A narrow table would otherwise be erased altogether.
-    let max_rank = (samples.embeddings.nrows() / 2).max(1);
+    // A narrow table would otherwise be erased altogether, and few samples span few directions.
+    let max_rank = (samples.embeddings.nrows() / 2).clamp(1, samples.classes.len());
     // Less than this is rounding error: the samples have no more dimensions to give.
     let negligible = samples.embeddings.norm() * 1e-6;
     let mut svm = LinearSvm::new(samples.embeddings);

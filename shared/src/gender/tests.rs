@@ -87,6 +87,7 @@ fn a_word_that_only_looks_like_agreement_is_not_taken_for_it() {
     check(Language::Russian, "manager", "[Менеджер] отдела ушел.", Male);
     check(Language::Russian, "doctor", "[Врач] Иванова тихо ушла.", Female);
     check(Language::Russian, "doctor", "— Да, — сказала [врач].", Female);
+    check(Language::Russian, "receptionist", "Он позвал [портье].", Neutral);
     check(Language::Hebrew, "teacher", "[ולמורה] היה כלב.", Neutral);
 }
 

@@ -61,8 +61,9 @@ fn agreement(words: &[Word], noun: &Candidate) -> Option<Marking> {
         word.capitalised || word.text.ends_with('о') || is_in(&word.text, ADVERBS) || is_in(&word.text, NOT_VERBS)
     };
     let next = words[noun.words.end..].iter().take_while(|word| !word.opens_clause).find(|word| !is_filler(word));
-    let verb =
-        next.and_then(|word| predicate(&word.text)).or_else(|| predicate(previous?)).filter(|_| noun.affix.is_empty());
+    // A verb before the noun is its own only if the noun, as an object, would have had an ending.
+    let verb_before = || predicate(previous.filter(|_| noun.form == Form::Masculine)?);
+    let verb = next.and_then(|word| predicate(&word.text)).or_else(verb_before).filter(|_| noun.affix.is_empty());
     verb.or(previous.filter(|word| is_in(word, ADJECTIVES[0])).map(|_| Marking::Masculine))
 }
 
