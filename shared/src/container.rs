@@ -108,13 +108,27 @@ impl Writer {
         self.bytes(name, Dtype::F32, shape, bytemuck::cast_slice(values));
     }
 
+    pub fn halves(&mut self, name: String, shape: &[usize], values: &[f32]) {
+        let bytes: Vec<u8> = values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect();
+        self.bytes(name, Dtype::F16, shape, &bytes);
+    }
+
     pub fn finish(self, format: &Format, header: impl Serialize) -> Vec<u8> {
         let envelope = Envelope { format: format.name.into(), version: format.version, header };
         let json = serde_json::to_string(&envelope).expect("headers are plain data");
+        self.serialize(HEADER_KEY, json)
+    }
+
+    /// With the mark that `transformers` looks for, and no header of Doctora's.
+    pub fn finish_for_transformers(self) -> Vec<u8> {
+        self.serialize("format", "pt".into())
+    }
+
+    fn serialize(self, key: &str, value: String) -> Vec<u8> {
         let views = self.tensors.iter().map(|(name, dtype, shape, bytes)| {
             (name, TensorView::new(*dtype, shape.clone(), bytes).expect("bytes match their shape"))
         });
-        safetensors::serialize(views, Some(HashMap::from([(HEADER_KEY.into(), json)])))
+        safetensors::serialize(views, Some(HashMap::from([(key.into(), value)])))
             .expect("tensors with distinct names serialize")
     }
 }

@@ -31,6 +31,10 @@ pub enum Error {
     Debias(String),
     #[error("the model's scores are not numbers; its weights or the device are faulty")]
     NotFinite,
+    #[error("the checkpoint cannot be used: {0}")]
+    Checkpoint(String),
+    #[error("cannot train: {0}")]
+    Training(String),
     #[error("the device failed: {0}")]
     Device(String),
 }

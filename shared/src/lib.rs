@@ -15,7 +15,7 @@ pub mod text;
 pub mod winomt;
 
 pub use language::Language;
-pub use settings::{Beam, DebiasRecipe, InvalidSetting, Method, Table, Tables, TokenScope};
+pub use settings::{Beam, DebiasRecipe, InvalidSetting, Method, Part, Table, Tables, TokenScope};
 
 #[cfg(feature = "model")]
 mod container;
@@ -26,6 +26,8 @@ mod device;
 #[cfg(feature = "model")]
 mod error;
 #[cfg(feature = "model")]
+mod export;
+#[cfg(feature = "model")]
 mod model;
 #[cfg(feature = "model")]
 mod patch;
@@ -33,6 +35,9 @@ mod patch;
 mod search;
 #[cfg(feature = "model")]
 mod tokenizer;
+#[cfg(feature = "train")]
+#[doc(hidden)]
+pub mod training;
 #[cfg(feature = "model")]
 mod translator;
 
@@ -42,6 +47,7 @@ pub use debias::Debiaser;
 pub use {
     device::Device,
     error::Error,
+    export::Export,
     model::quantize,
     patch::Patch,
     translator::{ModelFiles, Translator},

@@ -147,6 +147,16 @@ pub enum TokenScope {
     All,
 }
 
+/// A part of a model that training can leave as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Part {
+    /// All three token tables.
+    Embeddings,
+    Encoder,
+    Decoder,
+}
+
 /// One configuration from Iluz et al. (2024).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DebiasRecipe {

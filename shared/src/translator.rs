@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     Beam, Device, Language, Patch,
     error::{Error, Result},
-    model::{Checkpoint, T5Config, Transformer},
+    model::{Checkpoint, Config, Transformer},
     search::Search,
     text::{source, spelling::Speller},
     tokenizer::Tokenizer,
@@ -35,7 +35,7 @@ pub struct Translator {
     pub(crate) model: Transformer,
     pub(crate) tokenizer: Arc<Tokenizer>,
     pub(crate) lineage: String,
-    config: Arc<T5Config>,
+    config: Arc<Config>,
     target: Option<String>,
     prefix: String,
     speller: Arc<Speller>,
@@ -58,7 +58,7 @@ struct Passage<'a> {
 impl Translator {
     /// Loads a model. `target` is a language code, needed if the model has several.
     pub fn load(files: ModelFiles, target: Option<&str>, device: &Device) -> Result<Self> {
-        let config = T5Config::parse(files.config)?;
+        let config = Config::parse(files.config)?;
         let checkpoint = Checkpoint::read(files.weights)?;
         let model = config.build(&checkpoint, device)?;
         let tokenizer = Tokenizer::parse(files.tokenizer, model.vocabulary_size())?;
@@ -200,6 +200,18 @@ impl Translator {
             }
         }
         Ok(targets)
+    }
+
+    /// The tokens of a training pair, each side with its end token; `None` if one is too long.
+    #[cfg(feature = "train")]
+    pub fn example(&self, source: &str, target: &str) -> Result<Option<crate::training::Example>> {
+        let source = match self.source_tokens(&Passage { line: 0, text: &source::normalize(source) }) {
+            Err(Error::TooLong { .. }) => return Ok(None),
+            tokens => tokens?,
+        };
+        let mut target = self.tokenizer.encode(target)?;
+        target.push(self.model.end_token);
+        Ok((target.len() <= MAX_TOKENS).then_some(crate::training::Example { source, target }))
     }
 
     fn source_tokens(&self, passage: &Passage) -> Result<Vec<u32>> {

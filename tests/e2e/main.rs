@@ -19,6 +19,7 @@ mod page;
 mod parity;
 mod score;
 mod support;
+mod train;
 mod translate;
 
 use libtest_mimic::{Arguments, Trial};
@@ -47,7 +48,15 @@ fn trial(module: &str, name: &str, test: fn(), needs: &[Need]) -> Trial {
 }
 
 fn main() {
-    let modules =
-        [translate::tests, debias::tests, downloads::tests, score::tests, evaluate::tests, parity::tests, page::tests];
+    let modules = [
+        translate::tests,
+        debias::tests,
+        train::tests,
+        downloads::tests,
+        score::tests,
+        evaluate::tests,
+        parity::tests,
+        page::tests,
+    ];
     libtest_mimic::run(&Arguments::from_args(), modules.iter().flat_map(|tests| tests()).collect()).exit();
 }

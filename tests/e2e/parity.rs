@@ -17,6 +17,10 @@ fn expected(name: &str) -> Value {
     serde_json::from_slice(&fs::read(repository(&format!("tests/expected/{name}.json"))).unwrap()).unwrap()
 }
 
+fn tiny_expected(name: &str) -> Value {
+    expected(name.trim_end_matches("-gated"))[name].take()
+}
+
 fn load(folder: &Path, target: &str, convert: fn(Vec<u8>) -> Vec<u8>) -> Translator {
     let [config, tokenizer, weights] =
         ["config.json", "tokenizer.json", "model.safetensors"].map(|file| fs::read(folder.join(file)).unwrap());
@@ -30,13 +34,16 @@ fn generate(translator: &Translator, sources: &[String], beam: usize) -> Vec<Vec
 
 fn tiny(name: &str, convert: fn(Vec<u8>) -> Vec<u8>) -> (Translator, Vec<String>) {
     let translator = load(Path::new(&repository(&format!("tests/fixtures/{name}"))), "de", convert);
-    (translator, serde_json::from_value(expected("tiny-t5")[name]["sources"].take()).unwrap())
+    (translator, serde_json::from_value(tiny_expected(name)["sources"].take()).unwrap())
 }
 
 fn tiny_models_equal_transformers() {
-    for name in ["tiny-t5", "tiny-t5-gated"] {
-        let ((translator, sources), expected) = (tiny(name, |weights| weights), &expected("tiny-t5")[name]);
-        assert_ne!(expected["greedy"], expected["beam_4"], "the cases must tell the searches apart");
+    for name in ["tiny-t5", "tiny-t5-gated", "tiny-marian"] {
+        let ((translator, sources), expected) = (tiny(name, |weights| weights), tiny_expected(name));
+        assert!(
+            name == "tiny-marian" || expected["greedy"] != expected["beam_4"],
+            "T5's cases must tell the searches apart"
+        );
         assert_eq!(Value::from(generate(&translator, &sources, 1)), expected["greedy"], "{name}");
         assert_eq!(Value::from(generate(&translator, &sources, 4)), expected["beam_4"], "{name}");
     }

@@ -6,11 +6,12 @@ Each is trained for a moment to replace words one by one, so that its outputs va
 import json
 import random
 import string
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
-from transformers import T5Config, T5ForConditionalGeneration
+from transformers import PreTrainedModel, T5Config, T5ForConditionalGeneration
 
 TESTS = Path(__file__).parent.parent
 PREFIX = "translate: "
@@ -42,15 +43,37 @@ def batch(tokenizer: Tokenizer, texts: list[str], padding: int) -> torch.Tensor:
     return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=padding)
 
 
-def train(model: T5ForConditionalGeneration, tokenizer: Tokenizer) -> None:
+def train(model: PreTrainedModel, tokenizer: Tokenizer, prefix: str) -> None:
     optimizer = torch.optim.Adam(model.parameters(), lr=5e-3)
     for _ in range(700):
         sentences = [sentence(6) for _ in range(32)]
-        sources = batch(tokenizer, [PREFIX + " ".join(words) for words in sentences], 0)
+        sources = batch(tokenizer, [prefix + " ".join(words) for words in sentences], 0)
         targets = batch(tokenizer, [" ".join(WORDS[word] for word in words) for words in sentences], -100)
         optimizer.zero_grad()
         model(input_ids=sources, attention_mask=sources != 0, labels=targets).loss.backward()
         optimizer.step()
+
+
+def save(model: PreTrainedModel, tokenizer: Tokenizer, settings: Mapping[str, object], name: str) -> None:
+    folder = TESTS / "fixtures" / name
+    model.save_pretrained(folder)
+    (folder / "generation_config.json").unlink()
+    (folder / "config.json").write_text(json.dumps(settings, indent=2) + "\n")
+    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+
+
+def generations(model: PreTrainedModel, tokenizer: Tokenizer, prefix: str) -> dict[str, object]:
+    # Longer than in training, so that the model hesitates and beam search has choices to make.
+    sources = [" ".join(sentence(20)) for _ in range(24)]
+    expected: dict[str, object] = {"sources": sources}
+    for key, beam in [("greedy", 1), ("beam_4", 4)]:
+        outputs = []
+        for source in sources:
+            ids = batch(tokenizer, [prefix + source], 0)
+            tokens = model.generate(ids, num_beams=beam, max_new_tokens=3 * ids.shape[1] + 8)[0].tolist()
+            outputs.append([token for token in tokens[1:] if token != 1])
+        expected[key] = outputs
+    return expected
 
 
 def make(name: str, gated: bool) -> dict[str, object]:
@@ -68,25 +91,9 @@ def make(name: str, gated: bool) -> dict[str, object]:
     model = T5ForConditionalGeneration(T5Config.from_dict(dict(settings)))
     if gated:
         model.lm_head.weight = torch.nn.Parameter(torch.randn_like(model.lm_head.weight) * 0.1)
-    train(model, tokenizer)
-
-    folder = TESTS / "fixtures" / name
-    model.save_pretrained(folder)
-    (folder / "generation_config.json").unlink()
-    (folder / "config.json").write_text(json.dumps(settings, indent=2) + "\n")
-    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-
-    # Longer than in training, so that the model hesitates and beam search has choices to make.
-    sources = [" ".join(sentence(20)) for _ in range(24)]
-    expected: dict[str, object] = {"sources": sources}
-    for key, beam in [("greedy", 1), ("beam_4", 4)]:
-        outputs = []
-        for source in sources:
-            ids = batch(tokenizer, [PREFIX + source], 0)
-            tokens = model.generate(ids, num_beams=beam, max_new_tokens=3 * ids.shape[1] + 8)[0].tolist()
-            outputs.append([token for token in tokens[1:] if token != 1])
-        expected[key] = outputs
-    return expected
+    train(model, tokenizer, PREFIX)
+    save(model, tokenizer, settings, name)
+    return generations(model, tokenizer, PREFIX)
 
 
 if __name__ == "__main__":

@@ -32,6 +32,10 @@ struct Pin {
 static MANIFEST: LazyLock<BTreeMap<String, Dataset>> =
     LazyLock::new(|| toml::from_str(include_str!("../../models/datasets.toml")).expect("the manifest is valid"));
 
+pub fn is_known(name: &str) -> bool {
+    MANIFEST.values().any(|dataset| dataset.files.contains_key(name))
+}
+
 /// A verified copy of a file in the manifest: from `DOCTORA_DATA`, the cache, or its URL.
 pub fn find(name: &str) -> Result<PathBuf> {
     let mut pins = MANIFEST.values().filter_map(|dataset| Some((dataset, dataset.files.get(name)?)));
@@ -40,7 +44,7 @@ pub fn find(name: &str) -> Result<PathBuf> {
     let cached = storage::cache()?.join("data").join(name);
     let local = storage::variable("DOCTORA_DATA").map(|folder| Path::new(&folder).join(name));
     if let Some(path) = local.into_iter().chain([cached.clone()]).find(|path| path.is_file()) {
-        let is_pinned = storage::sha256(&storage::read(&path)?) == pin.sha256;
+        let is_pinned = storage::sha256_of_file(&path)? == pin.sha256;
         ensure!(is_pinned, "{} is not the published file; remove it, or replace it with {}", path.display(), pin.url);
         return Ok(path);
     }

@@ -17,6 +17,24 @@ pub fn name(path: &Path) -> String {
     if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
 }
 
+/// A file, or standard input for `-`: unpacked if it is gz or xz, and as UTF-8 if it is UTF-16.
+pub fn open(path: &Path) -> Result<Box<dyn BufRead + Send>> {
+    if path == Path::new("-") {
+        return Ok(decode(io::stdin()));
+    }
+    let failed = || format!("cannot read {}", path.display());
+    let mut file = BufReader::new(File::open(path).with_context(failed)?);
+    Ok(match file.fill_buf().with_context(failed)? {
+        [0x1f, 0x8b, ..] => decode(flate2::bufread::MultiGzDecoder::new(file)),
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => decode(liblzma::bufread::XzDecoder::new_multi_decoder(file)),
+        _ => decode(file),
+    })
+}
+
+fn decode(bytes: impl Read + Send + 'static) -> Box<dyn BufRead + Send> {
+    Box::new(BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)))
+}
+
 pub fn read_all(path: &Path) -> Result<Vec<String>> {
     Lines::open(path)?.collect()
 }
@@ -33,18 +51,12 @@ pub struct Lines {
 }
 
 impl Lines {
-    /// A file, or standard input for `-`.
     pub fn open(path: &Path) -> Result<Self> {
-        if path == Path::new("-") {
-            return Ok(Self::new(io::stdin(), name(path)));
-        }
-        let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self::new(file, name(path)))
+        Ok(Self::new(open(path)?, name(path)))
     }
 
-    fn new(source: impl Read + Send + 'static, name: String) -> Self {
-        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-        Self { reader: Box::new(BufReader::new(decoded)), name, count: 0, pending: VecDeque::new(), warned: false }
+    fn new(reader: Box<dyn BufRead + Send>, name: String) -> Self {
+        Self { reader, name, count: 0, pending: VecDeque::new(), warned: false }
     }
 
     fn read_more(&mut self) -> Result<()> {
@@ -92,7 +104,7 @@ mod tests {
     use super::*;
 
     fn read(bytes: &[u8]) -> Result<Vec<String>> {
-        Lines::new(io::Cursor::new(bytes.to_vec()), "file".into()).collect()
+        Lines::new(decode(io::Cursor::new(bytes.to_vec())), "file".into()).collect()
     }
 
     #[test]

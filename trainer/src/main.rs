@@ -2,6 +2,7 @@
 
 mod batch;
 mod commands;
+mod corpus;
 mod datasets;
 mod device;
 mod download;
@@ -11,6 +12,7 @@ mod progress;
 mod scoring;
 mod site;
 mod storage;
+mod training;
 
 use std::{io, process::ExitCode};
 

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 const LOG_INTERVAL: Duration = Duration::from_secs(20);
 
@@ -32,6 +32,17 @@ impl Progress {
         Self { bar: bar.with_style(style).with_message(label.to_owned()), logged: Mutex::new(Instant::now()) }
     }
 
+    /// For work that resumes.
+    pub fn from(self, done: u64) -> Self {
+        self.bar.set_position(done);
+        self.bar.reset_eta();
+        self
+    }
+
+    pub fn label(&self, label: &str) {
+        self.bar.set_message(label.to_owned());
+    }
+
     pub fn advance(&self, amount: usize) {
         self.bar.inc(amount as u64);
         if self.bar.is_hidden()
@@ -39,7 +50,11 @@ impl Progress {
             && logged.elapsed() > LOG_INTERVAL
         {
             *logged = Instant::now();
-            let total = self.bar.length().map(|total| format!(" of {total}")).unwrap_or_default();
+            let total = self
+                .bar
+                .length()
+                .map(|total| format!(" of {total}, {} left", HumanDuration(self.bar.eta())))
+                .unwrap_or_default();
             eprintln!("{}: {}{total}", self.bar.message(), self.bar.position());
         }
     }

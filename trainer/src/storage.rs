@@ -107,9 +107,16 @@ pub fn sha256(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 
+pub fn sha256_of_file(path: &Path) -> Result<String> {
+    let mut hash = Sha256::new();
+    let copied = File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hash));
+    copied.with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(format!("{:x}", hash.finalize()))
+}
+
 /// Identifies this build, for cached results that depend on its code.
 pub fn build_fingerprint() -> Result<String> {
-    Ok(sha256(&read(&env::current_exe()?)?))
+    sha256_of_file(&env::current_exe()?)
 }
 
 fn parent(path: &Path) -> &Path {

@@ -22,7 +22,7 @@ use crate::{
     DebiasRecipe, Language, Method, Patch, Table, Tables, TokenScope, Translator,
     error::{Error, Result},
     model::Matrix,
-    patch::Erasure,
+    patch::erasure::Erasure,
 };
 
 /// Makes patches for one translator. It remembers what it has fitted, so many recipes cost little
@@ -58,7 +58,12 @@ impl<'a> Debiaser<'a> {
         };
         let erasures = edits.into_iter().map(|(tables, language)| self.erasure(recipe, tables, language));
         let erasures = erasures.collect::<Result<_>>()?;
-        Ok(Patch { lineage: self.translator.lineage.clone(), recipe: recipe.clone(), erasures })
+        Ok(Patch {
+            lineage: self.translator.lineage.clone(),
+            recipe: serde_json::json!(recipe),
+            erasures,
+            adapters: Vec::new(),
+        })
     }
 
     fn erasure(&mut self, recipe: &DebiasRecipe, tables: Vec<Table>, language: Language) -> Result<Erasure> {

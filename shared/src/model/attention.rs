@@ -2,7 +2,7 @@
 
 use burn::tensor::{Tensor, activation::softmax};
 
-use super::layers::Projection;
+use super::{dropout::Dropout, layers::Projection};
 use crate::device::Device;
 
 /// The bias that hides a key. It is finite because GPU shaders need not support infinity.
@@ -22,6 +22,8 @@ pub(super) struct Attention {
     pub value: Projection,
     pub output: Projection,
     pub heads: usize,
+    /// T5 has none: its weights were trained to include it.
+    pub query_scale: Option<f32>,
     pub device: Device,
 }
 
@@ -33,15 +35,17 @@ impl Attention {
 
     /// `states` is `[rows, length, width]`. Where `memory` has fewer rows, each serves that many
     /// consecutive rows of `states`, so the beams of a sentence share one copy of its source.
-    pub fn forward(&self, states: Tensor<3>, memory: &KeysValues, bias: &Tensor<4>) -> Tensor<3> {
-        let queries = self.query.forward(states);
+    pub fn forward(&self, states: Tensor<3>, memory: &KeysValues, bias: &Tensor<4>, dropout: &Dropout) -> Tensor<3> {
+        let queries = self.query_scale.iter().fold(self.query.forward(states), |queries, &scale| queries * scale);
         let [rows, length, width] = queries.dims();
         let batch = memory.keys.dims()[0];
         let queries = queries.reshape([batch, rows / batch * length, width]);
         let mixed = match &self.device {
             #[cfg(feature = "cpu")]
-            cpu if cpu.is_cpu() => super::cpu::attend(&queries, memory, bias, self.heads, cpu),
-            _ => attend(queries, memory, bias, self.heads),
+            cpu if cpu.is_cpu() && !dropout.is_active() && !super::cpu::needs_gradients(&queries, memory, bias) => {
+                super::cpu::attend(&queries, memory, bias, self.heads, cpu)
+            }
+            _ => attend(queries, memory, bias, self.heads, dropout),
         };
         self.output.forward(mixed.reshape([rows, length, width]))
     }
@@ -49,14 +53,20 @@ impl Attention {
 
 /// `softmax(queries · keysᵀ + bias) · values` for each head. `queries` is
 /// `[batch, queries, heads * head_width]`, and `bias` broadcasts to `[batch, heads, queries, keys]`.
-pub(super) fn attend(queries: Tensor<3>, memory: &KeysValues, bias: &Tensor<4>, heads: usize) -> Tensor<3> {
+pub(super) fn attend(
+    queries: Tensor<3>,
+    memory: &KeysValues,
+    bias: &Tensor<4>,
+    heads: usize,
+    dropout: &Dropout,
+) -> Tensor<3> {
     let shape = queries.dims();
     let by_head = |states: Tensor<3>| {
         let [batch, length, width] = states.dims();
         states.reshape([batch, length, heads, width / heads]).swap_dims(1, 2)
     };
     let scores = by_head(queries).matmul(by_head(memory.keys.clone()).transpose()) + bias.clone();
-    softmax(scores, 3).matmul(by_head(memory.values.clone())).swap_dims(1, 2).reshape(shape)
+    dropout.apply(softmax(scores, 3)).matmul(by_head(memory.values.clone())).swap_dims(1, 2).reshape(shape)
 }
 
 #[cfg(all(test, feature = "cpu"))]
@@ -78,7 +88,7 @@ mod tests {
             bias.iter_mut().step_by(3).for_each(|bias| *bias += MASKED);
             let bias = device.floats(bias, shape);
             let fast = crate::model::cpu::attend(&query, &memory, &bias, heads, &device).into_data();
-            let plain = attend(query.clone(), &memory, &bias, heads).into_data();
+            let plain = attend(query.clone(), &memory, &bias, heads, &Dropout::default()).into_data();
             fast.assert_approx_eq::<f32>(&plain, Tolerance::absolute(1e-5));
         }
     }

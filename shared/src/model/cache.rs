@@ -1,5 +1,7 @@
 //! What the decoder remembers between steps. The search owns it; the model stays immutable.
 
+use std::ops::Range;
+
 use burn::tensor::{Tensor, s};
 
 use super::attention::KeysValues;
@@ -22,9 +24,10 @@ pub(crate) struct Cache {
 }
 
 impl Cache {
-    /// Positions that each layer holds once `length` are filled.
-    pub(super) fn capacity(length: usize) -> usize {
-        length.next_multiple_of(GROWTH)
+    /// The positions that each layer holds once `written` are filled. A whole target at once, as in
+    /// training, needs no spare room.
+    pub(super) fn capacity(written: &Range<usize>) -> usize {
+        if written.start == 0 && written.end > 1 { written.end } else { written.end.next_multiple_of(GROWTH) }
     }
 
     /// Goes on with the given rows only. `hypotheses` may repeat rows, and must hold equally many
@@ -53,14 +56,15 @@ impl Cache {
 pub(super) struct Past(Option<KeysValues>);
 
 impl Past {
-    /// Writes `new` from position `start`. The result has unused positions at its end, which the
+    /// Writes `new` at `positions`. The result has unused positions at its end, which the
     /// causal mask hides.
-    pub fn append(&mut self, new: KeysValues, start: usize) -> &KeysValues {
+    pub fn append(&mut self, new: KeysValues, positions: &Range<usize>) -> &KeysValues {
         let [rows, length, width] = new.keys.dims();
-        let capacity = Cache::capacity(start + length);
+        let capacity = Cache::capacity(positions);
         let write = |old: Option<Tensor<3>>, new: Tensor<3>| {
             let zeros = |length| Tensor::zeros([rows, length, width], &new.device());
             let room = match old {
+                None if length == capacity => return new,
                 None => zeros(capacity),
                 Some(old) if old.dims()[1] == capacity => old,
                 Some(old) => {
@@ -68,7 +72,7 @@ impl Past {
                     Tensor::cat(vec![old, more], 1)
                 }
             };
-            room.slice_assign(s![.., start..start + length, ..], new)
+            room.slice_assign(s![.., positions.clone(), ..], new)
         };
         let (keys, values) = self.0.take().map(|old| (old.keys, old.values)).unzip();
         self.0.insert(KeysValues { keys: write(keys, new.keys), values: write(values, new.values) })

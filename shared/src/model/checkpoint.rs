@@ -4,7 +4,7 @@ use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Matrix, int8::Int8Matrix};
+use super::{Matrix, Weights, int8::Int8Matrix};
 use crate::{
     container::{Format, Reader, Writer},
     device::Device,
@@ -36,23 +36,23 @@ impl<'a> Checkpoint<'a> {
         };
         Ok(Self { reader, lineage })
     }
+}
 
-    pub fn floats(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
-        self.reader.floats(name, shape)
-    }
-
-    pub fn matrix(&self, name: &str, shape: [usize; 2], device: &Device) -> Result<Matrix> {
+impl Weights for Checkpoint<'_> {
+    fn matrix(&self, name: &str, shape: [usize; 2], device: &Device) -> Result<Matrix> {
         let view = self.reader.view(name, &shape)?;
         if view.dtype() != Dtype::I8 {
-            return Ok(Matrix::dense(device.floats(self.floats(name, &shape)?, shape), device));
+            return Ok(Matrix::dense(name, device.floats(self.reader.floats(name, &shape)?, shape), device));
         }
-        let scales = self.floats(&scales_name(name), &shape[..1])?;
-        let values = bytemuck::cast_slice(view.data());
-        Ok(Matrix::quantized(Int8Matrix::new(values, scales, shape[1]), device))
+        let scales = self.reader.floats(&scales_name(name), &shape[..1])?;
+        Ok(Matrix::quantized(name, Int8Matrix::new(bytemuck::cast_slice(view.data()), scales, shape[1]), device))
     }
 
-    /// Whether `name` is stored, and is more than a copy of `original`.
-    pub fn has_own(&self, name: &str, original: &str) -> bool {
+    fn vector(&self, name: &str, length: usize, device: &Device) -> Result<Matrix> {
+        Ok(Matrix::dense(name, device.floats(self.reader.floats(name, &[length])?, [1, length]), device))
+    }
+
+    fn has_own(&self, name: &str, original: &str) -> bool {
         let data = |name| self.reader.find(name).map(|view| view.data());
         data(name).is_some() && data(name) != data(original)
     }
@@ -69,8 +69,8 @@ pub fn quantize(weights: &[u8]) -> Result<Vec<u8>> {
     for (name, view) in checkpoint.reader.all() {
         let shape = view.shape();
         match *shape {
-            [rows, columns] if columns >= MIN_QUANTIZED_COLUMNS && view.dtype() != Dtype::I8 => {
-                let (values, scales) = super::int8::quantize(&checkpoint.floats(&name, shape)?, columns);
+            [rows, columns] if rows > 1 && columns >= MIN_QUANTIZED_COLUMNS && view.dtype() != Dtype::I8 => {
+                let (values, scales) = super::int8::quantize(&checkpoint.reader.floats(&name, shape)?, columns);
                 writer.floats(scales_name(&name), &[rows], &scales);
                 writer.bytes(name, Dtype::I8, shape, bytemuck::cast_slice(&values));
             }

@@ -1,6 +1,8 @@
 //! The seam between the model and its weights: a projection or an embedding table, in f32 or int8,
 //! with or without patches.
 
+use std::sync::Arc;
+
 use burn::tensor::Tensor;
 
 use super::int8::Int8Matrix;
@@ -9,6 +11,8 @@ use crate::device::Device;
 /// A `[rows, columns]` weight. Clones share their storage, so a patched model costs only its patch.
 #[derive(Clone)]
 pub(crate) struct Matrix {
+    /// In its checkpoint.
+    name: Arc<str>,
     base: Base,
     /// Kept beside the base: rounding them into int8 would lose most of a small change.
     changes: Vec<LowRank>,
@@ -19,7 +23,7 @@ pub(crate) struct Matrix {
 enum Base {
     Dense(Tensor<2>),
     #[cfg(feature = "cpu")]
-    Int8(std::sync::Arc<Int8Matrix>),
+    Int8(Arc<Int8Matrix>),
 }
 
 /// Adds `up · down` to a matrix.
@@ -32,19 +36,35 @@ pub(crate) struct LowRank {
 }
 
 impl Matrix {
-    pub(super) fn dense(weights: Tensor<2>, device: &Device) -> Self {
-        Self { base: Base::Dense(weights), changes: Vec::new(), device: device.clone() }
+    pub fn dense(name: &str, weights: Tensor<2>, device: &Device) -> Self {
+        Self { name: name.into(), base: Base::Dense(weights), changes: Vec::new(), device: device.clone() }
     }
 
     /// Stays int8 on the CPU, which has kernels for it, and becomes f32 on a GPU.
-    pub(super) fn quantized(weights: Int8Matrix, device: &Device) -> Self {
+    pub(super) fn quantized(name: &str, weights: Int8Matrix, device: &Device) -> Self {
         #[cfg(feature = "cpu")]
         if device.is_cpu() {
             let base = Base::Int8(weights.into());
-            return Self { base, changes: Vec::new(), device: device.clone() };
+            return Self { name: name.into(), base, changes: Vec::new(), device: device.clone() };
         }
         let shape = weights.shape();
-        Self::dense(device.floats(weights.dequantize(0..shape[0]), shape), device)
+        Self::dense(name, device.floats(weights.dequantize(0..shape[0]), shape), device)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn renamed(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// All of it in f32, with its changes.
+    pub fn values(&self) -> Tensor<2> {
+        match &self.base {
+            Base::Dense(weights) if self.changes.is_empty() => weights.clone(),
+            _ => self.lookup(&Vec::from_iter(0..self.shape()[0] as u32)),
+        }
     }
 
     pub fn shape(&self) -> [usize; 2] {

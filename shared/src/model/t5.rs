@@ -5,25 +5,24 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{
-    Checkpoint, Transformer,
+    Transformer, Weights,
     attention::Attention,
-    layers::{Activation, FeedForward, Norm, Projection, Residual},
-    positions::{Direction, RelativePositions},
-    transformer::{DecoderLayer, EncoderLayer, Stack},
+    config::check_ranges,
+    layers::{Activation, FeedForward, Norm, NormPlace, Projection, Residual},
+    positions::{Direction, Positions},
+    transformer::{DecoderLayer, EncoderLayer, Stack, TableNames},
 };
-use crate::{
-    device::Device,
-    error::{Error, Result},
-};
+use crate::{device::Device, error::Result};
 
-const SHARED_TABLE: &str = "shared.weight";
-const OUTPUT_TABLE: &str = "lm_head.weight";
+static TABLES: TableNames = TableNames {
+    shared: "shared.weight",
+    own: ["encoder.embed_tokens.weight", "decoder.embed_tokens.weight", "lm_head.weight"],
+};
 
 /// Field names and defaults are those of `transformers`.
 #[derive(Deserialize)]
 #[serde(default)]
 pub(crate) struct T5Config {
-    model_type: String,
     vocab_size: usize,
     d_model: usize,
     d_kv: usize,
@@ -50,7 +49,6 @@ struct Task {
 impl Default for T5Config {
     fn default() -> Self {
         Self {
-            model_type: String::new(),
             vocab_size: 32128,
             d_model: 512,
             d_kv: 64,
@@ -72,35 +70,26 @@ impl Default for T5Config {
 }
 
 impl T5Config {
-    pub fn parse(json: &[u8]) -> Result<Self> {
-        let config: Self = serde_json::from_slice(json).map_err(|cause| Error::Config(cause.to_string()))?;
-        if config.model_type != "t5" {
-            return Err(Error::Config(format!("its model_type is {:?}, and Doctora runs \"t5\"", config.model_type)));
-        }
-        let buckets = config.relative_attention_num_buckets;
-        let last_token = config.vocab_size.saturating_sub(1);
-        for (name, value, sane) in [
-            ("vocab_size", config.vocab_size, 3..=1 << 20),
-            ("d_model", config.d_model, 1..=1 << 15),
-            ("d_kv", config.d_kv, 1..=1 << 10),
-            ("d_ff", config.d_ff, 1..=1 << 17),
-            ("num_heads", config.num_heads, 1..=1 << 10),
-            ("num_layers", config.num_layers, 1..=1 << 10),
-            ("num_decoder_layers", config.decoder_layers(), 1..=1 << 10),
+    pub(super) fn checked(self) -> Result<Self> {
+        let buckets = self.relative_attention_num_buckets;
+        let last_token = self.vocab_size.saturating_sub(1);
+        check_ranges(&[
+            ("vocab_size", self.vocab_size, 3..=1 << 20),
+            ("d_model", self.d_model, 1..=1 << 15),
+            ("d_kv", self.d_kv, 1..=1 << 10),
+            ("d_ff", self.d_ff, 1..=1 << 17),
+            ("num_heads", self.num_heads, 1..=1 << 10),
+            ("num_layers", self.num_layers, 1..=1 << 10),
+            ("num_decoder_layers", self.decoder_layers(), 1..=1 << 10),
             ("relative_attention_num_buckets", buckets, 4..=1 << 10),
-            ("relative_attention_max_distance", config.relative_attention_max_distance, buckets / 2 + 1..=1 << 20),
-            ("decoder_start_token_id", config.start_token() as usize, 0..=last_token),
-            ("eos_token_id", config.eos_token_id as usize, 0..=last_token),
-        ] {
-            if !sane.contains(&value) {
-                return Err(Error::Config(format!("{name} is {value}, outside {} to {}", sane.start(), sane.end())));
-            }
-        }
-        Ok(config)
+            ("relative_attention_max_distance", self.relative_attention_max_distance, buckets / 2 + 1..=1 << 20),
+            ("decoder_start_token_id", self.start_token() as usize, 0..=last_token),
+            ("eos_token_id", self.eos_token_id as usize, 0..=last_token),
+        ])?;
+        Ok(self)
     }
 
-    /// The text that asks for each target language, by language code.
-    pub fn prefixes(&self) -> BTreeMap<&str, &str> {
+    pub(super) fn prefixes(&self) -> BTreeMap<&str, &str> {
         let tasks = self.task_specific_params.iter().flatten();
         tasks
             .filter_map(|(name, task)| Some((name.strip_prefix("translation_en_to_")?, task.prefix.as_deref()?)))
@@ -115,16 +104,10 @@ impl T5Config {
         self.decoder_start_token_id.unwrap_or(0)
     }
 
-    pub fn build(&self, checkpoint: &Checkpoint, device: &Device) -> Result<Transformer> {
-        let parts = Parts { config: self, checkpoint, device };
-        let table_shape = [self.vocab_size, self.d_model];
-        let shared = checkpoint.matrix(SHARED_TABLE, table_shape, device)?;
-        let table_names = ["encoder.embed_tokens.weight", "decoder.embed_tokens.weight", OUTPUT_TABLE];
-        let is_own =
-            |name| checkpoint.has_own(name, SHARED_TABLE) || (name == OUTPUT_TABLE && !self.tie_word_embeddings);
-        let [encoder_table, decoder_table, output_table] = table_names
-            .map(|name| if is_own(name) { checkpoint.matrix(name, table_shape, device) } else { Ok(shared.clone()) });
-
+    pub(super) fn build(&self, weights: &dyn Weights, device: &Device) -> Result<Transformer> {
+        let parts = Parts { config: self, weights, device };
+        let ([encoder_table, decoder_table, output_table], tied) =
+            TABLES.load(weights, [self.vocab_size, self.d_model], !self.tie_word_embeddings, device)?;
         let encoder_layers = (0..self.num_layers).map(|index| {
             let layer = format!("encoder.block.{index}.layer");
             Ok(EncoderLayer {
@@ -143,22 +126,27 @@ impl T5Config {
         let scaled = self.scale_decoder_outputs.unwrap_or(self.tie_word_embeddings);
         Ok(Transformer {
             encoder: Stack {
-                table: encoder_table?,
-                positions: parts.positions("encoder", Direction::Both)?,
+                table: encoder_table,
+                positions: parts.positions("encoder")?,
+                direction: Direction::Both,
                 layers: encoder_layers.collect::<Result<_>>()?,
-                final_norm: parts.norm("encoder.final_layer_norm")?,
+                final_norm: Some(parts.norm("encoder.final_layer_norm")?),
             },
             decoder: Stack {
-                table: decoder_table?,
-                positions: parts.positions("decoder", Direction::Backward)?,
+                table: decoder_table,
+                positions: parts.positions("decoder")?,
+                direction: Direction::Backward,
                 layers: decoder_layers.collect::<Result<_>>()?,
-                final_norm: parts.norm("decoder.final_layer_norm")?,
+                final_norm: Some(parts.norm("decoder.final_layer_norm")?),
             },
-            output_table: output_table?,
+            output_table,
+            output_bias: None,
             output_scale: if scaled { (self.d_model as f32).sqrt().recip() } else { 1.0 },
-            tied: !table_names.into_iter().any(is_own),
+            table_names: &TABLES,
+            tied,
             start_token: self.start_token(),
             end_token: self.eos_token_id,
+            dropout: Default::default(),
             device: device.clone(),
         })
     }
@@ -166,31 +154,26 @@ impl T5Config {
 
 struct Parts<'a> {
     config: &'a T5Config,
-    checkpoint: &'a Checkpoint<'a>,
+    weights: &'a dyn Weights,
     device: &'a Device,
 }
 
 impl Parts<'_> {
     fn projection(&self, name: &str, shape: [usize; 2]) -> Result<Projection> {
-        Ok(Projection { weight: self.checkpoint.matrix(&format!("{name}.weight"), shape, self.device)? })
+        Ok(Projection { weight: self.weights.matrix(&format!("{name}.weight"), shape, self.device)?, bias: None })
     }
 
     fn norm(&self, name: &str) -> Result<Norm> {
-        let width = self.config.d_model;
-        let gain = self.checkpoint.floats(&format!("{name}.weight"), &[width])?;
-        Ok(Norm { gain: self.device.floats(gain, [1, 1, width]), epsilon: self.config.layer_norm_epsilon })
+        let gain = self.weights.vector(&format!("{name}.weight"), self.config.d_model, self.device)?;
+        Ok(Norm { gain, bias: None, epsilon: self.config.layer_norm_epsilon })
     }
 
     /// The first layer of a stack stores the bias for all of them.
-    fn positions(&self, stack: &str, direction: Direction) -> Result<RelativePositions> {
+    fn positions(&self, stack: &str) -> Result<Positions> {
         let name = format!("{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight");
-        let buckets = self.config.relative_attention_num_buckets;
-        let table = self.checkpoint.matrix(&name, [buckets, self.config.num_heads], self.device)?;
-        Ok(RelativePositions {
-            table: table.lookup(&Vec::from_iter(0..buckets as u32)),
-            max_distance: self.config.relative_attention_max_distance,
-            direction,
-        })
+        let shape = [self.config.relative_attention_num_buckets, self.config.num_heads];
+        let table = self.weights.matrix(&name, shape, self.device)?;
+        Ok(Positions::Relative { table, max_distance: self.config.relative_attention_max_distance })
     }
 
     fn attention(&self, sublayer: &str, kind: &str) -> Result<Residual<Attention>> {
@@ -202,20 +185,21 @@ impl Parts<'_> {
             value: projection("v", [inner, width])?,
             output: projection("o", [width, inner])?,
             heads: self.config.num_heads,
+            query_scale: None,
             device: self.device.clone(),
         };
-        Ok(Residual { norm: self.norm(&format!("{sublayer}.layer_norm"))?, sublayer: attention })
+        Ok(Residual {
+            norm: self.norm(&format!("{sublayer}.layer_norm"))?,
+            place: NormPlace::Before,
+            sublayer: attention,
+        })
     }
 
     fn feed_forward(&self, sublayer: &str) -> Result<Residual<FeedForward>> {
         let kind = self.config.feed_forward_proj.as_str();
-        let activation = match kind {
-            "relu" | "gated-relu" => Activation::Relu,
-            "gelu" => Activation::Gelu,
-            "gelu_new" | "gated-gelu" | "gated-gelu_new" => Activation::GeluTanh,
-            "silu" | "gated-silu" => Activation::Silu,
-            _ => return Err(Error::Config(format!("feed_forward_proj {kind:?} is not supported"))),
-        };
+        // For backward compatibility, `transformers` reads "gated-gelu" as the approximate GELU.
+        let activation =
+            Activation::named(if kind == "gated-gelu" { "gelu_new" } else { kind.trim_start_matches("gated-") })?;
         let gated = kind.starts_with("gated-");
         let (width, inner) = (self.config.d_model, self.config.d_ff);
         let projection = |name, shape| self.projection(&format!("{sublayer}.DenseReluDense.{name}"), shape);
@@ -225,6 +209,10 @@ impl Parts<'_> {
             output: projection("wo", [width, inner])?,
             activation,
         };
-        Ok(Residual { norm: self.norm(&format!("{sublayer}.layer_norm"))?, sublayer: network })
+        Ok(Residual {
+            norm: self.norm(&format!("{sublayer}.layer_norm"))?,
+            place: NormPlace::Before,
+            sublayer: network,
+        })
     }
 }

@@ -28,7 +28,7 @@ impl Search<'_> {
     /// `[targets.len(), vocabulary]` logits of the token after each target.
     async fn step<'t>(&self, targets: impl Iterator<Item = &'t Vec<u32>>, cache: &mut Cache) -> Result<Vec<f32>> {
         let last: Vec<u32> = targets.map(|target| *target.last().unwrap_or(&self.model.start_token)).collect();
-        read(self.model.decode(&last, last.len(), cache)).await
+        read(self.model.logits(self.model.decode(&last, last.len(), cache))).await
     }
 
     /// The `count` best allowed tokens with their logits, best first; among equals the lowest id.

@@ -40,7 +40,7 @@ impl Debias {
         let patch = Debiaser::new(&translator).patch(&recipe)?;
         let rows = patch.changed_rows();
         system.patches.push(patch);
-        system.save(&self.out)?;
+        storage::create_folder(&self.out, |folder| system.save(folder))?;
         eprintln!("Changed {rows} rows. Use it with --model {}", self.out.display());
         Ok(())
     }

@@ -186,7 +186,7 @@ impl Run {
     }
 
     fn record(&mut self, name: &str) -> Result<()> {
-        self.data.insert(name.into(), storage::sha256(&storage::read(&datasets::find(name)?)?));
+        self.data.insert(name.into(), storage::sha256_of_file(&datasets::find(name)?)?);
         Ok(())
     }
 }

@@ -2,9 +2,12 @@
 
 mod debias;
 mod evaluate;
+mod export;
+mod finetune;
 mod score;
 mod serve;
 mod site;
+mod train;
 mod translate;
 
 use std::{
@@ -23,6 +26,9 @@ use crate::models::System;
 pub enum Command {
     Translate(translate::Translate),
     Debias(debias::Debias),
+    Finetune(finetune::Finetune),
+    Train(train::Train),
+    Export(export::Export),
     Evaluate(evaluate::Evaluate),
     Score(score::Score),
     Site(site::Site),
@@ -41,6 +47,9 @@ impl Command {
         match self {
             Self::Translate(command) => command.run(),
             Self::Debias(command) => command.run(),
+            Self::Finetune(command) => command.run(),
+            Self::Train(command) => command.run(),
+            Self::Export(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Score(command) => command.run(),
             Self::Site(command) => command.run(),

@@ -43,15 +43,13 @@ pub fn read(folder: &Path) -> Result<Option<Description>> {
     serde_json::from_slice(&json).with_context(damaged)
 }
 
+/// The description comes last, so that a folder which has one is complete.
 pub fn write(folder: &Path, base: &Base, target: Option<&str>, patches: &[Patch]) -> Result<()> {
-    storage::create_folder(folder, |staging| {
-        let names: Vec<PathBuf> =
-            (1..=patches.len()).map(|number| format!("patch-{number}.safetensors").into()).collect();
-        for (name, patch) in names.iter().zip(patches) {
-            storage::write(&staging.join(name), &patch.to_bytes())?;
-        }
-        let description =
-            Description { version: VERSION, base: base.clone(), target: target.map(String::from), patches: names };
-        storage::write(&staging.join(DESCRIPTION_FILE), (serde_json::to_string_pretty(&description)? + "\n").as_bytes())
-    })
+    let names: Vec<PathBuf> = (1..=patches.len()).map(|number| format!("patch-{number}.safetensors").into()).collect();
+    for (name, patch) in names.iter().zip(patches) {
+        storage::write(&folder.join(name), &patch.to_bytes())?;
+    }
+    let description =
+        Description { version: VERSION, base: base.clone(), target: target.map(String::from), patches: names };
+    storage::write(&folder.join(DESCRIPTION_FILE), (serde_json::to_string_pretty(&description)? + "\n").as_bytes())
 }

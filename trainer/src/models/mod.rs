@@ -15,6 +15,16 @@ use crate::storage;
 
 const MODEL_FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 
+/// Makes `transformers` use `tokenizer.json` as it is, instead of looking for SentencePiece files.
+const TOKENIZER_CONFIG: &str = r#"{
+  "tokenizer_class": "PreTrainedTokenizerFast",
+  "model_input_names": ["input_ids", "attention_mask"],
+  "eos_token": "</s>",
+  "unk_token": "<unk>",
+  "pad_token": "<pad>"
+}
+"#;
+
 /// Where a system's unpatched weights come from.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -60,6 +70,19 @@ impl System {
         }
         system.target = system.target.or(to.map(String::from));
         Ok(system)
+    }
+
+    /// A new model from its [`MODEL_FILES`]. It can be exported, but is no base for patches.
+    pub fn unsaved([config, tokenizer, weights]: [Vec<u8>; 3], target: Option<String>) -> Self {
+        Self {
+            name: "the new model".into(),
+            base: Base::Folder(".".into()),
+            config,
+            tokenizer,
+            weights,
+            patches: Vec::new(),
+            target,
+        }
     }
 
     fn of_folder(name: &str, path: &Path) -> Result<Self> {
@@ -111,6 +134,16 @@ impl System {
     /// Writes a folder that `find` reads as this system.
     pub fn save(&self, folder: &Path) -> Result<()> {
         folder::write(folder, &self.base, self.target.as_deref(), &self.patches)
+    }
+
+    /// Writes `translator`, which comes from this system, as a folder that stands alone.
+    pub fn export(&self, translator: &Translator, folder: &Path) -> Result<()> {
+        let export = pollster::block_on(translator.export(&self.config))?;
+        for (file, bytes) in MODEL_FILES.iter().zip([&export.config, &self.tokenizer, &export.weights]) {
+            storage::write(&folder.join(file), bytes)?;
+        }
+        storage::write(&folder.join("tokenizer_config.json"), TOKENIZER_CONFIG.as_bytes())?;
+        folder::write(folder, &Base::Folder(".".into()), translator.target(), &[])
     }
 
     /// Changes whenever its translations might.

@@ -23,7 +23,7 @@ pub fn build() -> Result<PathBuf> {
         return Ok(page);
     }
     let tools = Tools::set_up()?;
-    eprintln!("Building the page. The first time takes about 15 minutes on two cores.");
+    eprintln!("Building the page. The first time takes 15 to 20 minutes on two cores.");
     storage::write(&stamp, b"")?;
     run(tools.command("trunk")?.current_dir(&checkout).args(["build", "--release", "--dist"]).arg(&page))?;
     storage::write(&stamp, sources.as_bytes())?;
@@ -44,8 +44,7 @@ fn fingerprint(checkout: &Path) -> Result<String> {
     for entry in SOURCES.iter().flat_map(|source| WalkDir::new(checkout.join(source)).sort_by_file_name()) {
         let path = entry?.into_path();
         if path.is_file() {
-            listing +=
-                &format!("{} {}\n", storage::sha256(&storage::read(&path)?), path.strip_prefix(checkout)?.display());
+            listing += &format!("{} {}\n", storage::sha256_of_file(&path)?, path.strip_prefix(checkout)?.display());
         }
     }
     Ok(storage::sha256(listing.as_bytes()))

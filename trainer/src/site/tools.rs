@@ -46,7 +46,7 @@ impl Tools {
                 .or_else(|_| tools.cargo_install(&["trunk", "--version", TRUNK, "--locked"]))?;
         }
         if tools.output("wasm-bindgen", &["--version"]).split_whitespace().nth(1) != Some(WASM_BINDGEN) {
-            eprintln!("Installing wasm-bindgen {WASM_BINDGEN} (about two minutes)");
+            eprintln!("Installing wasm-bindgen {WASM_BINDGEN} (about three minutes)");
             tools.cargo_install(&[
                 "wasm-bindgen-cli",
                 "--version",

@@ -22,6 +22,11 @@ pub(super) fn project(inputs: &Tensor<2>, weights: &Int8Matrix, device: &Device)
     device.floats(outputs, [inputs.dims()[0], weights.shape()[0]])
 }
 
+/// Fast paths record nothing for the backward pass.
+pub(super) fn needs_gradients(queries: &Tensor<3>, memory: &super::attention::KeysValues, bias: &Tensor<4>) -> bool {
+    [queries, &memory.keys, &memory.values].into_iter().any(Tensor::is_autodiff) || bias.is_autodiff()
+}
+
 /// See [`super::attention::attend`].
 pub(super) fn attend(
     queries: &Tensor<3>,

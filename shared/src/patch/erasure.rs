@@ -1,25 +1,13 @@
-//! Small changes to a base model, and their file format (`docs/formats.md`).
-
 use burn::tensor::Tensor;
 use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    DebiasRecipe, Device, Table,
-    container::{Format, Reader, Writer},
+    Device, Table,
+    container::{Reader, Writer},
     error::{Error, Result},
-    model::{LowRank, Matrix, Transformer},
+    model::{LowRank, Matrix},
 };
-
-static FORMAT: Format = Format { name: "patch", version: 1, error: Error::Patch };
-
-/// A change to a model's embedding tables, tied to the weights that it was made from.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Patch {
-    pub(crate) lineage: String,
-    pub(crate) recipe: DebiasRecipe,
-    pub(crate) erasures: Vec<Erasure>,
-}
 
 /// Maps each chosen row `x` to `x − (x − centre) · readᵀ · write`, then shifts some rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,14 +27,7 @@ pub(crate) struct Erasure {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Header {
-    lineage: String,
-    recipe: DebiasRecipe,
-    erasures: Vec<ErasureHeader>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct ErasureHeader {
+pub(super) struct ErasureHeader {
     tables: Vec<Table>,
     vocabulary: usize,
     width: usize,
@@ -54,42 +35,8 @@ struct ErasureHeader {
     shifted_rows: Vec<u32>,
 }
 
-impl Patch {
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let reader = Reader::new(bytes, &FORMAT)?;
-        let header: Header = reader.header()?.ok_or_else(|| reader.error("Doctora did not write it".into()))?;
-        let erasures =
-            header.erasures.into_iter().enumerate().map(|(index, header)| Erasure::read(&reader, index, header));
-        Ok(Self { lineage: header.lineage, recipe: header.recipe, erasures: erasures.collect::<Result<_>>()? })
-    }
-
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut writer = Writer::default();
-        let erasures = self.erasures.iter().enumerate().map(|(index, erasure)| erasure.write(&mut writer, index));
-        let header =
-            Header { lineage: self.lineage.clone(), recipe: self.recipe.clone(), erasures: erasures.collect() };
-        writer.finish(&FORMAT, header)
-    }
-
-    /// How many table rows it changes, over all tables.
-    pub fn changed_rows(&self) -> usize {
-        let rows =
-            |erasure: &Erasure| erasure.chosen.iter().filter(|&&chosen| chosen).count() + erasure.shifted_rows.len();
-        self.erasures.iter().map(rows).sum()
-    }
-
-    pub(crate) fn apply(&self, model: &mut Transformer) -> Result<()> {
-        let device = model.device.clone();
-        for erasure in &self.erasures {
-            erasure.tables.iter().try_for_each(|&table| erasure.apply(model.table_mut(table), &device))?;
-        }
-        model.tied &= self.erasures.iter().all(|erasure| erasure.tables.len() == 3);
-        Ok(())
-    }
-}
-
 impl Erasure {
-    fn read(reader: &Reader, index: usize, header: ErasureHeader) -> Result<Self> {
+    pub(super) fn read(reader: &Reader, index: usize, header: ErasureHeader) -> Result<Self> {
         let ErasureHeader { tables, vocabulary, width, rank, shifted_rows } = header;
         let name = |part| format!("erasure.{index}.{part}");
         if width == 0 || rank == 0 || shifted_rows.iter().any(|&row| row as usize >= vocabulary) {
@@ -114,7 +61,7 @@ impl Erasure {
         })
     }
 
-    fn write(&self, writer: &mut Writer, index: usize) -> ErasureHeader {
+    pub(super) fn write(&self, writer: &mut Writer, index: usize) -> ErasureHeader {
         let name = |part| format!("erasure.{index}.{part}");
         let (vocabulary, width) = (self.chosen.len(), self.centre.len());
         let rank = self.read.len() / width;
@@ -132,7 +79,7 @@ impl Erasure {
         ErasureHeader { tables: self.tables.clone(), vocabulary, width, rank, shifted_rows: self.shifted_rows.clone() }
     }
 
-    fn apply(&self, table: &mut Matrix, device: &Device) -> Result<()> {
+    pub(super) fn apply(&self, table: &mut Matrix, device: &Device) -> Result<()> {
         let [vocabulary, width] = [self.chosen.len(), self.centre.len()];
         if table.shape() != [vocabulary, width] {
             return Err(Error::Patch(format!("it is for a table of {vocabulary} rows by {width}")));

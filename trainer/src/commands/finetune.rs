@@ -1,0 +1,56 @@
+use std::{num::NonZeroU32, path::PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::ModelFlags;
+use crate::{
+    device::DeviceChoice,
+    training::{self, RECIPE_VERSION, Recipe},
+};
+
+/// Teach a model your own sentence pairs; `train` takes a recipe with every option
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  doctora finetune --model en-de --train pairs.tsv --out tuned")]
+pub struct Finetune {
+    #[command(flatten)]
+    model: ModelFlags,
+    /// Pairs as TSV or TMX, plain, gz or xz; repeat it for several files
+    #[arg(long, value_name = "FILE", required = true)]
+    train: Vec<PathBuf>,
+    #[command(flatten)]
+    training: TrainingFlags,
+    /// A new folder for the result, which then works as --model
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[arg(long, value_enum, default_value = "auto")]
+    device: DeviceChoice,
+}
+
+/// Each is the key of the same name in a recipe's `[training]`.
+#[derive(clap::Args, Serialize)]
+struct TrainingFlags {
+    /// [default: three epochs, and at least 40]
+    #[arg(long, value_name = "N")]
+    steps: Option<NonZeroU32>,
+    /// The adapter's rank; 0 trains all weights instead [default: 8]
+    #[arg(long, value_name = "N")]
+    rank: Option<u16>,
+    /// The learning rate, relative to the size of each tensor's values [default: 0.004]
+    #[arg(long)]
+    rate: Option<f64>,
+}
+
+impl Finetune {
+    pub fn run(self) -> Result<()> {
+        let mut recipe = toml::Table::new();
+        recipe.insert("version".into(), RECIPE_VERSION.into());
+        recipe.insert("parent".into(), self.model.model.into());
+        recipe.extend(self.model.to.map(|target| ("target".into(), target.into())));
+        let corpora =
+            self.train.iter().map(|file| toml::Table::try_from(std::collections::BTreeMap::from([("files", [file])])));
+        recipe.insert("corpus".into(), corpora.collect::<Result<Vec<_>, _>>()?.into());
+        recipe.insert("training".into(), toml::Table::try_from(&self.training)?.into());
+        training::train(&Recipe::new(recipe)?, Some(&self.out), self.device)
+    }
+}

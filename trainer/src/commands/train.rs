@@ -1,0 +1,34 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::{
+    device::DeviceChoice,
+    training::{self, Recipe},
+};
+
+/// Train or fine-tune a model as a recipe describes; the same command resumes an unfinished run
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  doctora train recipe.toml --dry-run
+  doctora train recipe.toml --out my-model")]
+pub struct Train {
+    #[arg(value_name = "RECIPE.toml")]
+    recipe: PathBuf,
+    /// The folder for the model [default: the recipe's name, in the current folder]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[arg(long, value_enum, default_value = "auto")]
+    device: DeviceChoice,
+    /// Check the recipe and prepare its data, but train and write nothing
+    #[arg(long, conflicts_with = "out")]
+    dry_run: bool,
+}
+
+impl Train {
+    pub fn run(self) -> Result<()> {
+        let recipe = Recipe::read(&self.recipe)?;
+        let out = self.out.unwrap_or_else(|| self.recipe.file_stem().unwrap_or_default().into());
+        training::train(&recipe, (!self.dry_run).then_some(&out), self.device)
+    }
+}

@@ -1,0 +1,122 @@
+//! Two line-aligned files, one TSV file, or one TMX file.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use doctora_shared::Language;
+
+use super::{Pair, tmx};
+use crate::input::{self, Lines};
+
+/// Gives `take` each pair in order. `languages` are the codes of the first and second column or file.
+pub fn read(files: &[PathBuf], languages: [&str; 2], mut take: impl FnMut(Pair)) -> Result<()> {
+    match files {
+        [file]
+            if file
+                .to_string_lossy()
+                .to_lowercase()
+                .trim_end_matches(".gz")
+                .trim_end_matches(".xz")
+                .ends_with(".tmx") =>
+        {
+            tmx::read(input::open(file)?, languages, take).with_context(|| input::name(file))
+        }
+        [file] => read_columns(file, take),
+        [first, second] => {
+            let (mut sources, mut targets, mut count) = (Lines::open(first)?, Lines::open(second)?, 0);
+            loop {
+                match (sources.next().transpose()?, targets.next().transpose()?) {
+                    (Some(source), Some(target)) => take(Pair { source, target }),
+                    (None, None) => return Ok(()),
+                    // Blank lines at the end of one file shift nothing.
+                    (Some(line), None) | (None, Some(line)) if line.trim().is_empty() => continue,
+                    (source, _) => {
+                        let [short, long] = if source.is_none() { [first, second] } else { [second, first] }
+                            .map(|file| input::name(file));
+                        bail!("{short} ends after {count} lines, but {long} goes on");
+                    }
+                }
+                count += 1;
+            }
+        }
+        _ => bail!("a corpus is one TSV or TMX file, or two files of lines, not {} files", files.len()),
+    }
+}
+
+/// Columns after the second, such as Tatoeba's credits, are ignored.
+fn read_columns(file: &Path, mut take: impl FnMut(Pair)) -> Result<()> {
+    let mut is_first = true;
+    for (number, line) in (1..).zip(Lines::open(file)?) {
+        let line = line?;
+        if line.trim().is_empty() {
+            continue;
+        }
+        let mut columns = line.split('\t');
+        let (source, target) = (columns.next().unwrap_or_default(), columns.next());
+        ensure!(
+            target.is_some(),
+            "{}, line {number}: there is no tab between the sentence and its translation",
+            input::name(file)
+        );
+        let pair = Pair { source: source.into(), target: target.unwrap_or_default().into() };
+        if !(std::mem::take(&mut is_first) && is_heading(&pair.source) && is_heading(&pair.target)) {
+            take(pair);
+        }
+    }
+    Ok(())
+}
+
+fn is_heading(cell: &str) -> bool {
+    let cell = cell.trim().to_lowercase();
+    let mut languages = <Language as strum::VariantArray>::VARIANTS.iter();
+    ["source", "target", "src", "tgt", "trg", "translation"].contains(&cell.as_str())
+        || languages.any(|language| cell == language.to_string() || cell == language.name().to_lowercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    fn read_files(files: &[(&str, &[u8])]) -> Result<Vec<[String; 2]>> {
+        let folder = tempfile::tempdir()?;
+        let paths = files
+            .iter()
+            .map(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).map(|()| folder.path().join(name)));
+        let mut pairs = Vec::new();
+        read(&paths.collect::<Result<Vec<_>, _>>()?, ["en", "de"], |pair| pairs.push([pair.source, pair.target]))?;
+        Ok(pairs)
+    }
+
+    #[test]
+    fn every_format_gives_the_same_pairs() {
+        let tsv = "English\tGerman\r\nTom & I\tTom & ich\tcredit\r\n\r\nDoor\tTür".as_bytes();
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        gzip.write_all(tsv).unwrap();
+        let (gzip, xz) = (gzip.finish().unwrap(), liblzma::encode_all(tsv, 1).unwrap());
+        let tmx = r#"<tmx><body>
+            <tu><tuv xml:lang="de-DE"><seg>Tom &amp; ich</seg></tuv><tuv xml:lang="EN"><seg>Tom <bpt>&lt;b></bpt>&amp; I</seg></tuv></tu>
+            <tu><tuv xml:lang="en"><seg>Alone</seg></tuv><tuv xml:lang="fr"><seg>Seul</seg></tuv></tu>
+            <tu><tuv lang="en"><note>x</note><seg><![CDATA[Door]]></seg></tuv><tuv lang="de"><seg>T&#252;r</seg></tuv></tu>
+            </body></tmx>"#;
+        for files in [
+            &[("a.tsv", tsv)][..],
+            &[("a.tsv.gz", &gzip)],
+            &[("a.tsv.xz", &xz)],
+            &[("a.TMX", tmx.as_bytes())],
+            &[("a.en", b"Tom & I\nDoor\n\n"), ("a.de", "Tom & ich\nTür".as_bytes())],
+        ] {
+            assert_eq!(read_files(files).unwrap(), [["Tom & I", "Tom & ich"], ["Door", "Tür"]], "{}", files[0].0);
+        }
+        for (files, cause) in [
+            (&[("a.tsv", &b"a\tb\nc;d"[..])][..], "line 2: there is no tab"),
+            (&[("a.en", b"a\nb\n"), ("a.de", b"a\n")], "a.de ends after 1 lines"),
+            (&[("a.xz", &xz[..xz.len() - 9])], "cannot read"),
+            (&[("a.tmx", &tmx.as_bytes()[..tmx.len() - 20])], "cut short"),
+        ] {
+            let error = format!("{:#}", read_files(files).unwrap_err());
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! A training run, as its TOML file describes it (`docs/training.md`).
+
+use std::{
+    num::{NonZeroU32, NonZeroUsize},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use doctora_shared::{Part, training::Settings};
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use crate::input;
+
+pub const VERSION: i64 = 1;
+const BASE: &str = include_str!("../../../models/presets/base.toml");
+const PRESETS: [(&str, &str); 4] = [
+    ("thesis", include_str!("../../../models/presets/thesis.toml")),
+    ("small", include_str!("../../../models/presets/small.toml")),
+    ("tiny", include_str!("../../../models/presets/tiny.toml")),
+    ("finetune", include_str!("../../../models/presets/finetune.toml")),
+];
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recipe {
+    version: i64,
+    preset: Option<String>,
+    /// The model to go on from; without one, `model` describes a new one.
+    pub parent: Option<String>,
+    pub source: String,
+    pub target: Option<String>,
+    pub seed: u64,
+    pub model: Option<Model>,
+    pub corpus: Vec<Corpus>,
+    pub data: Data,
+    pub training: Training,
+    /// What relative paths start from.
+    #[serde(skip)]
+    pub folder: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Model {
+    pub vocabulary: usize,
+    pub width: usize,
+    pub heads: usize,
+    pub feed_forward: usize,
+    pub encoder_layers: usize,
+    pub decoder_layers: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Corpus {
+    pub files: Vec<PathBuf>,
+    /// Of its columns or files, if they are not the source and then the target.
+    pub languages: Option<[String; 2]>,
+    /// The share of its pairs to use, drawn at random.
+    #[serde(default = "one")]
+    pub share: f64,
+    /// How often each pair comes in an epoch, on average.
+    #[serde(default = "one")]
+    pub weight: f64,
+    pub gender: Option<String>,
+}
+
+fn one() -> f64 {
+    1.0
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Data {
+    pub normalize_punctuation: bool,
+    pub max_words: usize,
+    pub max_ratio: f64,
+    pub exclude: Vec<PathBuf>,
+    pub balance: bool,
+    pub validation: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Training {
+    pub steps: Option<NonZeroU32>,
+    pub epochs: Option<NonZeroU32>,
+    pub batch_tokens: NonZeroUsize,
+    pub accumulate: NonZeroUsize,
+    pub rate: f32,
+    relative_rates: bool,
+    pub schedule: Schedule,
+    pub warmup: u32,
+    dropout: f32,
+    label_smoothing: f32,
+    clip: Option<f32>,
+    /// 0 trains the weights themselves.
+    #[serde(default)]
+    rank: usize,
+    freeze: Vec<Part>,
+    pub validate_every: Option<NonZeroU32>,
+    pub patience: NonZeroU32,
+    pub average: NonZeroUsize,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Schedule {
+    InverseSqrt,
+    Linear,
+}
+
+impl Recipe {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = input::read_all(path)?.join("\n");
+        let recipe =
+            text.parse().map_err(anyhow::Error::from).and_then(Self::new).with_context(|| input::name(path))?;
+        Ok(Self { folder: path.parent().unwrap_or(path).into(), ..recipe })
+    }
+
+    /// Fills in what `own` leaves out from its preset, and checks the result.
+    pub fn new(own: Table) -> Result<Self> {
+        let version = own.get("version").and_then(Value::as_integer).context("a recipe starts with `version = 1`")?;
+        ensure!(
+            version <= VERSION,
+            "it has format version {version}, and this Doctora reads up to {VERSION}; upgrade Doctora"
+        );
+        let name = own.get("preset").and_then(Value::as_str).or(own.contains_key("parent").then_some("finetune"));
+        let preset = match name.map(|name| PRESETS.iter().find(|(known, _)| *known == name)) {
+            Some(Some((_, preset))) => preset,
+            Some(None) => bail!("the preset must be one of {}", PRESETS.map(|(name, _)| name).join(", ")),
+            None => "",
+        };
+        let mut merged: Table = BASE.parse()?;
+        for (key, value) in preset.parse::<Table>()?.into_iter().chain(own) {
+            match (merged.get_mut(&key), value) {
+                (Some(Value::Table(section)), Value::Table(more)) => section.extend(more),
+                (_, value) => drop(merged.insert(key, value)),
+            }
+        }
+        let recipe: Self = merged
+            .try_into()
+            .map_err(|error: toml::de::Error| anyhow::anyhow!(error.to_string().trim().replace('\n', " ")))?;
+        recipe.check()?;
+        Ok(recipe)
+    }
+
+    fn check(&self) -> Result<()> {
+        let Self { training, data, .. } = self;
+        let is_share = |value: f32| (0.0..1.0).contains(&value);
+        for (holds, rule) in [
+            (
+                self.parent.is_some() != self.model.is_some(),
+                "give either a parent, or a preset or [model] for a new model",
+            ),
+            (self.parent.is_some() || self.target.is_some(), "a new model needs its `target` language"),
+            (
+                self.parent.is_some() || training.rank == 0,
+                "only a parent can be given an adapter; leave out training.rank",
+            ),
+            (!self.corpus.is_empty(), "there must be at least one [[corpus]]"),
+            (
+                self.corpus.iter().all(|corpus| corpus.share > 0.0 && corpus.share <= 1.0),
+                "a corpus's share is above 0 and at most 1",
+            ),
+            (
+                self.corpus.iter().all(|corpus| corpus.weight > 0.0 && corpus.weight <= 1000.0),
+                "a corpus's weight is above 0 and at most 1000",
+            ),
+            (data.max_ratio >= 1.0, "data.max_ratio is at least 1"),
+            (training.rate > 0.0 && training.rate.is_finite(), "training.rate is above 0"),
+            (training.clip.is_none_or(|clip| clip > 0.0), "training.clip is above 0"),
+            (training.rank <= 512, "training.rank is at most 512"),
+            (
+                is_share(training.dropout) && is_share(training.label_smoothing),
+                "dropout and label_smoothing are from 0 to below 1",
+            ),
+            (
+                training.schedule != Schedule::Linear || training.steps.or(training.epochs).is_some(),
+                "a linear schedule needs steps or epochs",
+            ),
+        ] {
+            ensure!(holds, "{rule}");
+        }
+        Ok(())
+    }
+
+    pub fn settings(&self) -> Settings {
+        let Training { rank, ref freeze, dropout, label_smoothing, clip, relative_rates, .. } = self.training;
+        Settings {
+            rank: (rank > 0).then_some(rank),
+            frozen: freeze.clone(),
+            dropout,
+            label_smoothing,
+            clip,
+            relative_rates,
+            seed: self.seed,
+        }
+    }
+}
+
+impl Training {
+    /// The learning rate of `step`, which counts from 1 up to `last`.
+    pub fn rate_at(&self, step: u32, last: u32) -> f32 {
+        let (step, last, warmup) = (step as f32, last as f32, self.warmup.max(1) as f32);
+        let decay = match self.schedule {
+            Schedule::InverseSqrt => (warmup / step).sqrt(),
+            Schedule::Linear => (last + 1.0 - step) / (last + 1.0 - warmup).max(1.0),
+        };
+        self.rate * decay.min(step / warmup)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn recipe(top: &str, training: &str) -> Result<Recipe> {
+        Recipe::new(
+            format!("version = 1\ntarget = 'es'\n{top}\n[[corpus]]\nfiles = ['a']\n[training]\n{training}").parse()?,
+        )
+    }
+
+    #[test]
+    fn the_thesis_preset_warms_up_for_4000_steps_and_then_decays() {
+        let thesis = recipe("preset = 'thesis'", "").unwrap();
+        assert_eq!([1000, 4000, 16000].map(|step| thesis.training.rate_at(step, u32::MAX)), [0.00025, 0.001, 0.0005]);
+        let linear = recipe("parent = 'en-de'", "rate = 1.0\nwarmup = 2").unwrap();
+        assert_eq!([1, 2, 4, 5].map(|step| linear.training.rate_at(step, 5)), [0.5, 1.0, 0.5, 0.25]);
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        for (top, training, cause) in [
+            ("preset = 'small'", "drop_out = 0.1", "unknown field `drop_out`"),
+            ("preset = 'smal'", "", "one of thesis, small"),
+            ("preset = 'small'", "dropout = 1.5", "from 0 to below 1"),
+            ("preset = 'small'", "steps = 0", "steps"),
+            ("preset = 'small'\nparent = 'en-de'", "", "either a parent"),
+        ] {
+            let error = format!("{:#}", recipe(top, training).err().unwrap());
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+}
