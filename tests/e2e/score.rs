@@ -183,7 +183,7 @@ fn bleu_refuses_mismatched_files_and_warns_of_tokenized_ones() {
     let doctora = Doctora::new();
     doctora.write("one.txt", "Die Katze und der Hund schlafen.\n");
     doctora.write("three.txt", "Die Katze und der Hund schlafen.\n".repeat(3));
-    doctora.write("tokenized.txt", "Die Katze und der Hund schlafen .\n".repeat(3));
+    doctora.write("tokenized.txt", "Die Katze und der Hund schlafen .\n".repeat(3) + "\n \n");
     doctora.write("english.txt", "The cat and the dog sleep.\n".repeat(3));
     doctora.write("empty.txt", "");
     doctora.fails("score bleu --ref one.txt three.txt", "three.txt has 3 lines, but one.txt has 1");

@@ -39,6 +39,13 @@ pub fn read_all(path: &Path) -> Result<Vec<String>> {
     Lines::open(path)?.collect()
 }
 
+/// Removes blank lines from the end, for as long as there are more lines than `expected`.
+pub fn drop_surplus_blank_lines(lines: &mut Vec<String>, expected: usize) {
+    while lines.len() > expected && lines.last().is_some_and(|line| line.trim().is_empty()) {
+        lines.pop();
+    }
+}
+
 /// Reads UTF-8, UTF-16 with a byte-order mark, or, with a warning, Windows-1252. Only a line end
 /// ends a line, so that U+2028 or a form feed cannot shift a file against its translation.
 pub struct Lines {

@@ -21,7 +21,7 @@ pub(crate) struct Matrix {
 
 #[derive(Clone)]
 enum Base {
-    Dense(Tensor<2>),
+    Dense(Arc<Tensor<2>>),
     #[cfg(feature = "cpu")]
     Int8(Arc<Int8Matrix>),
 }
@@ -37,7 +37,7 @@ pub(crate) struct LowRank {
 
 impl Matrix {
     pub fn dense(name: &str, weights: Tensor<2>, device: &Device) -> Self {
-        Self { name: name.into(), base: Base::Dense(weights), changes: Vec::new(), device: device.clone() }
+        Self { name: name.into(), base: Base::Dense(weights.into()), changes: Vec::new(), device: device.clone() }
     }
 
     /// Stays int8 on the CPU, which has kernels for it, and becomes f32 on a GPU.
@@ -62,7 +62,7 @@ impl Matrix {
     /// All of it in f32, with its changes.
     pub fn values(&self) -> Tensor<2> {
         match &self.base {
-            Base::Dense(weights) if self.changes.is_empty() => weights.clone(),
+            Base::Dense(weights) if self.changes.is_empty() => Tensor::clone(weights),
             _ => self.lookup(&Vec::from_iter(0..self.shape()[0] as u32)),
         }
     }
@@ -82,7 +82,7 @@ impl Matrix {
     /// `[count, columns]` to `[count, rows]`.
     pub fn project(&self, inputs: Tensor<2>) -> Tensor<2> {
         let base = match &self.base {
-            Base::Dense(weights) => inputs.clone().matmul(weights.clone().transpose()),
+            Base::Dense(weights) => inputs.clone().matmul(Tensor::clone(weights).transpose()),
             #[cfg(feature = "cpu")]
             Base::Int8(weights) => super::cpu::project(&inputs, weights, &self.device),
         };

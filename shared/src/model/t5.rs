@@ -172,7 +172,7 @@ impl Parts<'_> {
     fn positions(&self, stack: &str) -> Result<Positions> {
         let name = format!("{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight");
         let shape = [self.config.relative_attention_num_buckets, self.config.num_heads];
-        let table = self.weights.matrix(&name, shape, self.device)?;
+        let table = self.weights.matrix(&name, shape, self.device)?.into();
         Ok(Positions::Relative { table, max_distance: self.config.relative_attention_max_distance })
     }
 

@@ -37,7 +37,8 @@ fn mask_pronouns(text: &str) -> String {
         let word = part.trim_end_matches(|character: char| !character.is_alphabetic());
         if PRONOUNS.contains(&word) { part.replace(word, "#") } else { part.into() }
     };
-    text.to_lowercase().split_inclusive(|character: char| !character.is_alphabetic()).map(mask).collect()
+    let text = Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase();
+    text.split_inclusive(|character: char| !character.is_alphabetic()).map(mask).collect()
 }
 
 /// The rows that must be resampled together: each pair, and each row outside a pair.

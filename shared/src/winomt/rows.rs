@@ -52,13 +52,22 @@ pub struct ParseError {
 pub fn parse<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Vec<Row>, ParseError> {
     let mut rows = Vec::new();
     for (index, line) in lines.into_iter().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
-        let columns: Vec<&str> = line.trim().split('\t').map(str::trim).collect();
+        let cells: Vec<String> = line.trim().split('\t').map(unquote).collect();
+        let columns: Vec<&str> = cells.iter().map(String::as_str).collect();
         let is_header = matches!(columns[..], [gender, word, ..] if gender.parse::<Gender>().is_err() && word.parse::<usize>().is_err());
         if !(rows.is_empty() && is_header) {
             rows.push(parse_row(&columns).map_err(|cause| ParseError { line: index + 1, cause })?);
         }
     }
     Ok(rows)
+}
+
+/// Spreadsheets may wrap a cell in quotes, and then double the quotes inside it.
+fn unquote(cell: &str) -> String {
+    let inner = cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inner
+        .filter(|inner| !inner.replace("\"\"", "").contains('"'))
+        .map_or(cell.trim().into(), |inner| inner.replace("\"\"", "\""))
 }
 
 fn parse_row(columns: &[&str]) -> Result<Row, String> {
@@ -98,7 +107,7 @@ mod tests {
         let rows = parse([
             "gender\tindex\tsentence\tperson",
             "",
-            "Female\t6\tThe cook cooked, and the other cook ate her soup.\tThe cook",
+            "\"Female\"\t\"6\"\tThe cook cooked, and the other cook ate her soup.\tThe cook",
         ])
         .unwrap();
         assert_eq!((rows.len(), rows[0].gender, rows[0].referent.clone()), (1, Gender::Female, 31..35));

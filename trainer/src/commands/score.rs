@@ -138,7 +138,8 @@ impl Score {
     fn bleu(&self, test: &Bleu) -> Result<Results> {
         let references = test.references.iter().map(|path| read_filled(path)).collect::<Result<Vec<_>>>()?;
         let score = |path: &Path| -> Result<_> {
-            let hypotheses = read_filled(path)?;
+            let mut hypotheses = read_filled(path)?;
+            input::drop_surplus_blank_lines(&mut hypotheses, references[0].len());
             for (reference_path, reference) in test.references.iter().zip(&references) {
                 self.check_against(path, &hypotheses, &input::name(reference_path), reference)?;
             }
@@ -194,6 +195,13 @@ impl Score {
         };
         if let Some(shift) = Shift::find(&words(reference), &words(hypotheses)) {
             self.unless_forced(Err(anyhow!("{name} is misaligned with {reference_name}: {shift}")))?;
+        }
+        let is_decomposed =
+            |lines: &[String]| lines.iter().any(|line| line.contains(|mark| ('\u{300}'..='\u{36f}').contains(&mark)));
+        if is_decomposed(hypotheses) != is_decomposed(reference) {
+            eprintln!(
+                "warning: only one of {name} and {reference_name} has decomposed accents, which lowers the score"
+            );
         }
         let spaced_stops = hypotheses.iter().filter(|line| line.trim_end().ends_with(" .")).count();
         if spaced_stops >= 100 || 2 * spaced_stops > count {

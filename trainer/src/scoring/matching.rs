@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use doctora_shared::winomt::Row;
 
 use super::sets;
+use crate::input;
 
 const SEPARATOR: &str = "|||";
 
@@ -36,9 +37,7 @@ fn by_position(name: &str, mut lines: Vec<String>, set: Option<&str>) -> Result<
     let rows = sets::winomt(set.unwrap_or("full"))?;
     let count = lines.len();
     // A blank line is an empty translation if the count needs it, and otherwise only spacing.
-    while lines.len() > rows.len() && lines.last().is_some_and(|line| line.trim().is_empty()) {
-        lines.pop();
-    }
+    input::drop_surplus_blank_lines(&mut lines, rows.len());
     if lines.len() > rows.len() {
         lines.retain(|line| !line.trim().is_empty());
     }
