@@ -4,7 +4,7 @@ use burn::tensor::{Int, Tensor, TensorData};
 
 use crate::error::{Error, Result};
 
-/// The CPU, or one adapter reached through wgpu.
+/// The CPU, or a GPU.
 #[derive(Clone, Debug)]
 pub struct Device {
     pub(crate) burn: burn::tensor::Device,
@@ -15,6 +15,9 @@ pub struct Device {
 struct Adapter {
     name: String,
     software: bool,
+    /// Further GPUs that share in training.
+    #[cfg_attr(not(feature = "train"), expect(dead_code))]
+    companions: Vec<burn::tensor::Device>,
 }
 
 impl Device {
@@ -32,9 +35,29 @@ impl Device {
             .map_err(|cause| Error::Device(cause.to_string()))?;
         let info = setup.adapter.get_info();
         let software = info.device_type == burn::tensor::wgpu::wgpu::DeviceType::Cpu;
-        let device = Self { burn, adapter: Some(Adapter { name: info.name, software }) };
+        let device = Self { burn, adapter: Some(Adapter { name: info.name, software, companions: Vec::new() }) };
         device.check_arithmetic().await?;
         Ok(device)
+    }
+
+    /// The first CUDA device, with the others as its companions in training.
+    #[cfg(feature = "cuda")]
+    pub async fn cuda() -> Result<Self> {
+        let mut devices = burn::tensor::Device::enumerate(burn::tensor::DeviceType::Cuda).into_vec().into_iter();
+        let burn = devices.next().ok_or_else(|| Error::Device("CUDA finds no GPU".into()))?;
+        let name = format!(
+            "{} through CUDA",
+            if devices.len() == 0 { "one GPU".into() } else { format!("{} GPUs", devices.len() + 1) }
+        );
+        let device = Self { burn, adapter: Some(Adapter { name, software: false, companions: devices.collect() }) };
+        device.check_arithmetic().await?;
+        Ok(device)
+    }
+
+    #[cfg(feature = "train")]
+    pub(crate) fn companions(&self) -> Vec<Self> {
+        let others = self.adapter.iter().flat_map(|adapter| &adapter.companions);
+        others.map(|burn| Self { burn: burn.clone(), ..self.clone() }).collect()
     }
 
     /// Some drivers accept every shader and answer with wrong numbers.

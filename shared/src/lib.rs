@@ -40,9 +40,18 @@ mod tokenizer;
 pub mod training;
 #[cfg(feature = "model")]
 mod translator;
+#[cfg(feature = "model")]
+#[cfg_attr(not(feature = "cpu"), expect(dead_code))]
+mod vectors;
+#[cfg(feature = "threads")]
+#[doc(hidden)]
+pub mod workers;
 
 #[cfg(feature = "debias")]
 pub use debias::Debiaser;
+#[cfg(feature = "model")]
+#[doc(hidden)]
+pub use model::Rehearsal;
 #[cfg(feature = "model")]
 pub use {
     device::Device,

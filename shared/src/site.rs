@@ -32,10 +32,13 @@ pub struct ModelAssets {
     pub weights: Asset,
 }
 
-/// A file named after its contents, so that a cached copy is never stale.
+/// A gzipped file, named after its contents so that a cached copy is never stale. The worker unpacks
+/// it, since static hosts compress only the types that they know.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Asset {
     pub path: String,
+    pub transferred: usize,
+    /// Unpacked, as the hash is.
     pub bytes: usize,
     pub sha256: String,
 }

@@ -2,13 +2,17 @@
 
 use std::collections::HashSet;
 
+use serde_json::json;
+#[cfg(feature = "train")]
+use tokenizers::Model;
+
 use crate::{
     error::{Error, Result},
     text::spelling::GAP,
 };
 
 /// How SentencePiece marks the start of a word.
-const WORD_START: char = '▁';
+pub(crate) const WORD_START: char = '▁';
 
 pub(crate) struct Tokenizer {
     inner: tokenizers::Tokenizer,
@@ -39,6 +43,81 @@ impl Tokenizer {
         Ok(Self { unknown: inner.token_to_id("<unk>"), inner, pieces })
     }
 
+    /// With `pieces` as the tokens from `first_id` on, which is the model's old vocabulary size. In a
+    /// byte-pair vocabulary, each must be one character or join two earlier pieces.
+    pub fn with_pieces(&self, pieces: &[String], first_id: usize) -> Result<Self> {
+        let mut json = serde_json::to_value(&self.inner).map_err(|cause| failed(cause.into()))?;
+        // No text has a space left in it, so these fill the model's spare rows and never match.
+        let spare = (self.inner.get_vocab_size(true)..first_id).map(|id| format!("<spare {id}>"));
+        let new = (self.inner.get_vocab_size(true)..).zip(spare.chain(pieces.iter().cloned()));
+        let model = &mut json["model"];
+        for (id, piece) in new {
+            if let Some(scored) = model["vocab"].as_array_mut() {
+                // As likely as a common piece, so that it beats any split of itself.
+                scored.push(json!([piece, -5.0]));
+                continue;
+            }
+            let has = |half: &str| model["vocab"].get(half).is_some();
+            let mut halves = piece.char_indices().map(|(at, _)| piece.split_at(at));
+            let merge = halves.find(|(left, right)| has(left) && has(right));
+            if let Some((merge, merges)) = merge.zip(model["merges"].as_array_mut()) {
+                merges.push(json!(merge));
+            }
+            model["vocab"][&piece] = id.into();
+        }
+        let mut longer = Self::parse(json.to_string().as_bytes(), first_id + pieces.len())?;
+        longer.pieces[self.inner.get_vocab_size(true)..first_id].fill(None);
+        Ok(longer)
+    }
+
+    /// Those of `wanted` that it lacks, each after the pieces that a byte-pair vocabulary needs to reach it.
+    #[cfg(feature = "train")]
+    pub fn missing_pieces(&self, wanted: &[String]) -> Result<Vec<String>> {
+        let is_byte_pair = matches!(self.inner.get_model(), tokenizers::ModelWrapper::BPE(_));
+        let mut missing = Vec::new();
+        for piece in wanted {
+            if piece.is_empty() || piece.chars().skip(1).any(|letter| letter == WORD_START || letter.is_whitespace()) {
+                return Err(Error::Training(format!("the piece {piece:?} is not one word or a part of one")));
+            }
+            let mut steps = vec![piece.clone()];
+            if is_byte_pair {
+                let ends =
+                    self.inner.get_model().tokenize(piece).map_err(failed)?.into_iter().map(|token| token.offsets.1);
+                let starts = ends.filter_map(|end| piece.get(..end)).map(String::from);
+                steps = piece.chars().map(String::from).chain(starts).chain(steps).collect();
+            }
+            for step in steps {
+                if self.id(&step).is_none() && !missing.contains(&step) {
+                    missing.push(step);
+                }
+            }
+        }
+        Ok(missing)
+    }
+
+    /// The tokens that spell one piece of another vocabulary.
+    #[cfg(feature = "train")]
+    pub fn split(&self, piece: &str) -> Result<Vec<u32>> {
+        Ok(self.inner.get_model().tokenize(piece).map_err(failed)?.iter().map(|token| token.id).collect())
+    }
+
+    pub fn to_json(&self) -> Result<Vec<u8>> {
+        Ok(self.inner.to_string(false).map_err(failed)?.into())
+    }
+
+    pub fn size(&self) -> usize {
+        self.pieces.len()
+    }
+
+    pub fn id(&self, piece: &str) -> Option<u32> {
+        self.inner.token_to_id(piece)
+    }
+
+    /// `None` for a token that is no text.
+    pub fn piece(&self, token: u32) -> Option<&str> {
+        self.pieces.get(token as usize)?.as_deref()
+    }
+
     /// The tokens of `text`, with no end token.
     pub fn encode(&self, text: &str) -> Result<Vec<u32>> {
         let encode = |text: &str| Ok(self.inner.encode_fast(text, false).map_err(failed)?.get_ids().to_vec());
@@ -63,7 +142,7 @@ impl Tokenizer {
     }
 
     pub fn is_text(&self, token: u32) -> bool {
-        matches!(self.pieces.get(token as usize), Some(Some(_)))
+        self.piece(token).is_some()
     }
 
     pub fn is_unknown(&self, token: u32) -> bool {

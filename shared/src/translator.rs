@@ -7,16 +7,16 @@ use crate::{
     error::{Error, Result},
     model::{Checkpoint, Config, Transformer},
     search::Search,
-    text::{source, spelling::Speller},
+    text::{source, spelling::Speller, truecase},
     tokenizer::Tokenizer,
 };
 
 /// The longest sentence, in tokens: T5 was trained on no more.
-const MAX_TOKENS: usize = 512;
+pub(crate) const MAX_TOKENS: usize = 512;
 /// A longer line is translated sentence by sentence, as models lose their way in paragraphs.
 const MAX_PASSAGE_TOKENS: usize = 128;
 /// Source tokens times beam width in one batch. It bounds the memory of the cache.
-const BATCH_TOKENS: usize = 1024;
+const BATCH_TOKENS: usize = 1280;
 
 /// The contents of a model's files.
 #[derive(Clone, Copy)]
@@ -33,9 +33,11 @@ pub struct ModelFiles<'a> {
 #[derive(Clone)]
 pub struct Translator {
     pub(crate) model: Transformer,
-    pub(crate) tokenizer: Arc<Tokenizer>,
+    pub(crate) source_tokenizer: Arc<Tokenizer>,
+    /// The same, unless the decoder has a vocabulary of its own.
+    pub(crate) target_tokenizer: Arc<Tokenizer>,
     pub(crate) lineage: String,
-    config: Arc<Config>,
+    pub(crate) config: Arc<Config>,
     target: Option<String>,
     prefix: String,
     speller: Arc<Speller>,
@@ -61,11 +63,12 @@ impl Translator {
         let config = Config::parse(files.config)?;
         let checkpoint = Checkpoint::read(files.weights)?;
         let model = config.build(&checkpoint, device)?;
-        let tokenizer = Tokenizer::parse(files.tokenizer, model.vocabulary_size())?;
+        let tokenizer = Arc::new(Tokenizer::parse(files.tokenizer, model.vocabulary_size())?);
         let untargeted = Self {
             model,
             speller: Speller::new(tokenizer.alphabet(), None).into(),
-            tokenizer: tokenizer.into(),
+            source_tokenizer: tokenizer.clone(),
+            target_tokenizer: tokenizer,
             lineage: checkpoint.lineage,
             config: config.into(),
             target: None,
@@ -76,6 +79,12 @@ impl Translator {
 
     /// The same model and patches, translating into another language.
     pub fn with_target(&self, target: Option<&str>) -> Result<Self> {
+        if self.model.has_target_table {
+            let is_own = target.is_none() || target == self.target();
+            return is_own
+                .then(|| self.clone())
+                .ok_or_else(|| Error::Target { available: self.target.iter().cloned().collect() });
+        }
         let prefixes = self.config.prefixes();
         let target = target.or(prefixes.keys().next().copied().filter(|_| prefixes.len() == 1));
         let prefix = match target.and_then(|target| prefixes.get(target)) {
@@ -83,13 +92,14 @@ impl Translator {
             None if prefixes.is_empty() => "",
             None => return Err(Error::Target { available: Vec::from_iter(prefixes.into_keys()).join(", ") }),
         };
-        let language = target.and_then(|code| code.parse().ok());
-        Ok(Self {
-            target: target.map(String::from),
-            prefix: prefix.into(),
-            speller: Speller::new(self.tokenizer.alphabet(), language).into(),
-            ..self.clone()
-        })
+        let mut targeted = Self { prefix: prefix.into(), ..self.clone() };
+        targeted.write_with(self.target_tokenizer.clone(), target.map(String::from));
+        Ok(targeted)
+    }
+
+    pub(crate) fn write_with(&mut self, tokenizer: Arc<Tokenizer>, target: Option<String>) {
+        (self.target_tokenizer, self.target) = (tokenizer, target);
+        self.speller = Speller::new(self.target_tokenizer.alphabet(), self.language()).into();
     }
 
     /// This system with one more patch. A patch made from other weights is refused.
@@ -98,7 +108,7 @@ impl Translator {
             return Err(Error::Lineage { patch: patch.lineage.clone(), model: self.lineage.clone() });
         }
         let mut patched = self.clone();
-        patch.apply(&mut patched.model)?;
+        patch.apply(&mut patched)?;
         Ok(patched)
     }
 
@@ -123,16 +133,24 @@ impl Translator {
 
     /// One translation for each line. A line without letters is returned as it is.
     pub async fn translate(&self, lines: &[impl AsRef<str>], beam: Beam) -> Result<Vec<String>> {
+        self.translate_like(lines, beam, "").await
+    }
+
+    /// As [`Self::translate`], but greedy search of a single line is faster the more its
+    /// translation resembles `draft`, which may be another system's.
+    pub async fn translate_like(&self, lines: &[impl AsRef<str>], beam: Beam, draft: &str) -> Result<Vec<String>> {
+        let draft = self.target_tokenizer.encode(draft)?;
         let mut translations: Vec<String> = lines.iter().map(|line| line.as_ref().into()).collect();
         let normalized: Vec<String> = translations.iter().map(|line| source::normalize(line)).collect();
         let (mut whole, mut split) = (Vec::new(), Vec::new());
         for (line, text) in normalized.iter().enumerate().filter(|(_, text)| text.contains(char::is_alphabetic)) {
-            let is_long = text.len() > MAX_PASSAGE_TOKENS && self.tokenizer.encode(text)?.len() > MAX_PASSAGE_TOKENS;
+            let is_long =
+                text.len() > MAX_PASSAGE_TOKENS && self.source_tokenizer.encode(text)?.len() > MAX_PASSAGE_TOKENS;
             if is_long { &mut split } else { &mut whole }.push(Passage { line, text });
         }
 
         // A line goes in whole first, since one sentence may hold the gender cue for another.
-        for (passage, translation) in whole.iter().zip(self.translate_passages(&whole, beam).await?) {
+        for (passage, translation) in whole.iter().zip(self.translate_passages(&whole, beam, &draft).await?) {
             if source::sentences(&translation).len() < source::sentences(passage.text).len() {
                 split.push(*passage);
             } else {
@@ -145,7 +163,7 @@ impl Translator {
             translations[line].clear();
             sentences.extend(source::sentences(text).into_iter().map(|text| Passage { line, text }));
         }
-        for (sentence, translation) in sentences.iter().zip(self.translate_passages(&sentences, beam).await?) {
+        for (sentence, translation) in sentences.iter().zip(self.translate_passages(&sentences, beam, &[]).await?) {
             let line = &mut translations[sentence.line];
             line.extend([if line.is_empty() { "" } else { " " }, &translation]);
         }
@@ -156,34 +174,44 @@ impl Translator {
     /// They are what `generate` gives in `transformers`, without the start and end tokens.
     pub async fn generate(&self, lines: &[impl AsRef<str>], beam: Beam) -> Result<Vec<Vec<u32>>> {
         let passages = lines.iter().enumerate().map(|(line, text)| Passage { line, text: text.as_ref() });
-        self.search(&Vec::from_iter(passages), beam, Unknown::Allowed).await
+        self.search(&Vec::from_iter(passages), beam, Unknown::Allowed, &[]).await
     }
 
-    async fn translate_passages(&self, passages: &[Passage<'_>], beam: Beam) -> Result<Vec<String>> {
-        let targets = self.search(passages, beam, Unknown::Allowed).await?;
+    async fn translate_passages(&self, passages: &[Passage<'_>], beam: Beam, draft: &[u32]) -> Result<Vec<String>> {
+        let targets = self.search(passages, beam, Unknown::Allowed, draft).await?;
         let mut translations = Vec::new();
         for (&passage, tokens) in passages.iter().zip(targets) {
-            translations.push(match self.speller.restore(&self.tokenizer.decode(&tokens), passage.text) {
+            let translation = match self.speller.restore(&self.target_tokenizer.decode(&tokens), passage.text) {
                 Some(translation) => translation,
                 // Nothing fills the gap, so the model must say it with the letters that it has.
-                None => self.tokenizer.decode(&self.search(&[passage], beam, Unknown::Banned).await?[0]),
-            });
+                None => {
+                    self.target_tokenizer.decode(&self.search(&[passage], beam, Unknown::Banned, &tokens).await?[0])
+                }
+            };
+            let is_truecased = self.config.truecasers().is_some();
+            translations.push(if is_truecased { truecase::restore(&translation, passage.text) } else { translation });
         }
         Ok(translations)
     }
 
-    async fn search(&self, passages: &[Passage<'_>], beam: Beam, unknown: Unknown) -> Result<Vec<Vec<u32>>> {
+    async fn search(
+        &self,
+        passages: &[Passage<'_>],
+        beam: Beam,
+        unknown: Unknown,
+        draft: &[u32],
+    ) -> Result<Vec<Vec<u32>>> {
         if passages.is_empty() {
             return Ok(Vec::new());
         }
         let sources = passages.iter().map(|passage| self.source_tokens(passage)).collect::<Result<Vec<_>>>()?;
         let is_allowed = |token| {
-            self.tokenizer.is_text(token)
+            self.target_tokenizer.is_text(token)
                 || token == self.model.end_token
-                || (unknown == Unknown::Allowed && self.tokenizer.is_unknown(token))
+                || (unknown == Unknown::Allowed && self.target_tokenizer.is_unknown(token))
         };
         let allowed: Vec<bool> = (0..self.model.vocabulary_size() as u32).map(is_allowed).collect();
-        let search = Search { model: &self.model, allowed: &allowed };
+        let search = Search { model: &self.model, allowed: &allowed, draft };
 
         // Longest first: a batch then has little padding, and its first source sets its size.
         let mut order: Vec<usize> = (0..sources.len()).collect();
@@ -202,21 +230,15 @@ impl Translator {
         Ok(targets)
     }
 
-    /// The tokens of a training pair, each side with its end token; `None` if one is too long.
-    #[cfg(feature = "train")]
-    pub fn example(&self, source: &str, target: &str) -> Result<Option<crate::training::Example>> {
-        let source = match self.source_tokens(&Passage { line: 0, text: &source::normalize(source) }) {
-            Err(Error::TooLong { .. }) => return Ok(None),
-            tokens => tokens?,
-        };
-        let mut target = self.tokenizer.encode(target)?;
-        target.push(self.model.end_token);
-        Ok((target.len() <= MAX_TOKENS).then_some(crate::training::Example { source, target }))
+    /// Normalized text as the encoder gets it.
+    pub(crate) fn prompt(&self, text: &str) -> String {
+        let cased = self.config.truecasers().map(|[truecaser, _]| truecaser.apply(text));
+        format!("{}{}", self.prefix, cased.as_deref().unwrap_or(text))
     }
 
     fn source_tokens(&self, passage: &Passage) -> Result<Vec<u32>> {
-        let mut tokens = self.tokenizer.encode(&format!("{}{}", self.prefix, passage.text))?;
-        tokens.push(self.model.end_token);
+        let mut tokens = self.source_tokenizer.encode(&self.prompt(passage.text))?;
+        tokens.push(self.model.source_end_token);
         if tokens.len() > MAX_TOKENS {
             return Err(Error::TooLong { line: passage.line, tokens: tokens.len(), limit: MAX_TOKENS });
         }

@@ -15,6 +15,7 @@ tests! {
     t5_small_on_the_cpu_gives_the_native_text needs Browser,
     webgpu_gives_the_cpus_text_and_the_visitor_can_switch needs Browser,
     the_cpu_takes_over_when_webgpu_fails needs Browser,
+    the_faster_device_is_chosen_and_remembered needs Browser,
     a_damaged_download_is_refused_and_a_good_one_is_cached needs Browser,
     winomt_can_be_searched_and_picked_from needs Browser and Data,
     without_winomt_there_are_examples_and_text_stays_text needs Browser,
@@ -118,7 +119,7 @@ fn webgpu_gives_the_cpus_text_and_the_visitor_can_switch() {
 
 fn the_cpu_takes_over_when_webgpu_fails() {
     let (site, browser) = (Site::tiny(), Browser::start(WebGpu::Emulated));
-    site.doctora.write("host/a/b/gpu-worker_bg.wasm", "<html>Not found</html>");
+    site.doctora.write("host/a/b/gpu-worker_bg.wasm.gz", "<html>Not found</html>");
     browser.open(&format!("{}#text=she+is+here", site.url));
     translations(&browser);
     choose(&browser, "device", "gpu");
@@ -126,11 +127,34 @@ fn the_cpu_takes_over_when_webgpu_fails() {
     assert_eq!(translations(&browser)[0], "sie ist hier");
 }
 
+fn the_faster_device_is_chosen_and_remembered() {
+    let site = Site::tiny();
+    let [page, worker] = ["page.js", "worker.js"].map(|file| site.doctora.read(&format!("host/a/b/{file}")));
+    site.doctora
+        .write("host/a/b/page.js", format!("navigator.gpu.requestAdapter = async () => ({{ info: {{}} }});{page}"));
+    let slow_down = |device: &str| {
+        let clock = format!("if (self.name == '{device}-worker') {{ let time = 0; Date.now = () => time += 1e7; }}");
+        site.doctora.write("host/a/b/worker.js", clock + &worker);
+    };
+    for (faster, slower) in [("cpu", "gpu"), ("gpu", "cpu")] {
+        let (browser, url) = (Browser::start(WebGpu::Emulated), format!("{}#text=she+is+here", site.url));
+        slow_down(slower);
+        browser.open(&url);
+        browser.wait_for(&format!("localStorage['doctora-device'] && $('input[value={faster}]').checked"));
+        assert_eq!(browser.evaluate("localStorage['doctora-device']"), faster);
+
+        slow_down(faster);
+        browser.open(&url);
+        assert_eq!(translations(&browser)[0], "sie ist hier");
+        assert_eq!(browser.evaluate("$('input[name=device]:checked').value"), faster);
+    }
+}
+
 fn a_damaged_download_is_refused_and_a_good_one_is_cached() {
     let (site, browser) = (Site::tiny(), Browser::start(WebGpu::Missing));
     let (url, weights) = (format!("{}#text=she+is+here", site.url), fs::read(site.weights()).unwrap());
     let mut flipped = weights.clone();
-    *flipped.last_mut().unwrap() ^= 1;
+    flipped[weights.len() / 2] ^= 1;
     for damaged in [b"<html>Log in</html>", &weights[..9000], &flipped] {
         fs::write(site.weights(), damaged).unwrap();
         browser.open(&url);

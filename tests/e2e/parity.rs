@@ -10,6 +10,7 @@ use crate::support::{Doctora, data_lines, repository};
 tests! {
     tiny_models_equal_transformers,
     a_batch_changes_no_translation,
+    a_draft_changes_no_translation,
     t5_small_equals_transformers needs Data,
 }
 
@@ -54,6 +55,20 @@ fn a_batch_changes_no_translation() {
     for beam in [1, 3] {
         let alone: Vec<_> = sources.chunks(1).flat_map(|source| generate(&translator, source, beam)).collect();
         assert_eq!(generate(&translator, &sources, beam), alone);
+    }
+}
+
+fn a_draft_changes_no_translation() {
+    let (translator, sources) = tiny("tiny-t5-gated", |weights| quantize(&weights).unwrap());
+    let plain = pollster::block_on(translator.translate(&sources, Beam::GREEDY)).unwrap();
+    for (index, (source, plain_one)) in sources.iter().zip(&plain).enumerate() {
+        let other = &plain[(index + 1) % plain.len()];
+        for draft in [plain_one, other, &plain_one.replacen(' ', " die ", 1), &format!("{plain_one} {other}")] {
+            assert_eq!(
+                &pollster::block_on(translator.translate_like(&[source], Beam::GREEDY, draft)).unwrap()[0],
+                plain_one
+            );
+        }
     }
 }
 

@@ -6,13 +6,22 @@ use std::{
 
 use serde_json::Value;
 
-use crate::support::Doctora;
+use crate::support::{
+    Doctora, repository,
+    server::{Reply, mock},
+};
 
 tests! {
     a_new_model_learns_a_toy_task_in_either_direction,
     a_killed_or_interrupted_run_resumes_to_the_same_weights,
     a_diverging_run_stops_and_a_mistyped_key_starts_nothing,
     corpora_are_balanced_sampled_and_cleared_of_test_sentences,
+    a_full_disk_stops_the_run_and_its_last_checkpoint_resumes,
+    training_stops_when_validation_no_longer_improves,
+    upstream_archives_give_the_same_pairs_and_a_local_copy_takes_their_place,
+    every_committed_recipe_is_valid,
+    a_truecased_model_restores_capitals,
+    added_pieces_and_a_new_target_vocabulary_are_learned,
     forty_steps_on_eight_pairs_teach_t5_small_a_new_word,
     an_export_translates_as_its_patched_model_does,
     wgpu_gives_the_cpus_losses needs Vulkan,
@@ -120,6 +129,140 @@ fn corpora_are_balanced_sampled_and_cleared_of_test_sentences() {
     assert!(log.contains(expected) && !doctora.path("mix").exists(), "{log}");
 }
 
+/// A limit on the size of files fails a write as a full disk does, and needs no privilege.
+fn a_full_disk_stops_the_run_and_its_last_checkpoint_resumes() {
+    let doctora = toy_task("target = 'es'", "steps = 100\nvalidate_every = 20");
+    let mut child = doctora.command("train toy.toml --device cpu").spawn().unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(log.any(|line| line.starts_with("Step 40:")));
+    child.kill().and_then(|()| child.wait()).unwrap();
+    let checkpoint = || fs::read(doctora.path("toy/unfinished/checkpoint.safetensors")).unwrap();
+    let before = checkpoint();
+
+    let script = "trap '' XFSZ; ulimit -f 100; exec \"$0\" train toy.toml --device cpu";
+    let full = Command::new("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_doctora")])
+        .current_dir(doctora.path(""))
+        .output()
+        .unwrap();
+    let message = String::from_utf8_lossy(&full.stderr);
+    assert!(!full.status.success() && message.contains("the last checkpoint is intact"), "{message}");
+    assert!(checkpoint() == before);
+    assert!(doctora.run("train toy.toml --device cpu", "").stderr.contains("Done after 100 steps"));
+}
+
+fn training_stops_when_validation_no_longer_improves() {
+    let doctora = toy_task("target = 'es'", "steps = 2000\nvalidate_every = 20\npatience = 2");
+    // Unrelated sides leave nothing to learn but the training pairs themselves.
+    let pairs = (0..300).map(|number| format!("{}\t{}\n", spell(number)[0], spell(number.pow(3) % 1291)[1]));
+    doctora.write("pairs.tsv", String::from_iter(pairs));
+    doctora.ok("train toy.toml --device cpu", "");
+    let result: Value = serde_json::from_str(&doctora.read("toy/result.json")).unwrap();
+    let [best, last] = [&result["averaged_steps"][0], &result["last"]["step"]].map(|step| step.as_u64().unwrap());
+    assert!(last == best + 40 && last < 2000, "{best} and {last}");
+}
+
+fn upstream_archives_give_the_same_pairs_and_a_local_copy_takes_their_place() {
+    let server =
+        mock(|path| match fs::read(repository(&format!("tests/fixtures/corpora{}", path.replace("/cut", "")))) {
+            Ok(bytes) => Reply::new(200, &bytes[..if path.starts_with("/cut") { 60 } else { bytes.len() }]),
+            Err(_) => Reply::new(404, ""),
+        });
+    let doctora = Doctora::new().with("DOCTORA_CACHE", "cache");
+    let recipe = |file: &str, more: &str| {
+        let corpus = format!("files = ['local.tsv']\nupstream = {{ url = '{server}/{file}', {more} }}");
+        doctora.write(
+            "r.toml",
+            format!("version = 1\npreset = 'tiny'\ntarget = 'es'\ntraining.steps = 1\n[[corpus]]\n{corpus}"),
+        );
+    };
+    let train = |out: &str| {
+        doctora.ok(&format!("train r.toml --device cpu --out {out}"), "");
+        let result: Value = serde_json::from_str(&doctora.read(&format!("{out}/result.json"))).unwrap();
+        (result["data"][0]["url"].clone(), fs::read(doctora.path(out).join("model.safetensors")).unwrap())
+    };
+    let mut models = Vec::new();
+    for (file, format) in [("es-en.tgz", "europarl-v7"), ("en-es.txt.zip", "opus"), ("spa-eng.zip", "tatoeba")] {
+        recipe(&format!("cut/{file}"), &format!("format = '{format}'"));
+        doctora.fails("train r.toml", "cannot unpack");
+        recipe(file, &format!("format = '{format}', sha256 = '00'"));
+        doctora.fails("train r.toml", "other contents");
+        recipe(file, &format!("format = '{format}'"));
+        let (url, model) = train(format);
+        assert_eq!(url, format!("{server}/{file}"));
+        models.push(model);
+    }
+    recipe("gone.zip", "format = 'opus'");
+    doctora.fails("train r.toml", "cannot download");
+    doctora.write("local.tsv", "The hall is open.\tLa sala está abierta.\nWe vote at noon.\tVotamos a mediodía.\n");
+    let (url, local) = train("local");
+    assert!(url.is_null() && models.iter().all(|model| *model == local));
+}
+
+/// Each gets as far as looking for its parent or its data, which are kept from it.
+fn every_committed_recipe_is_valid() {
+    let doctora = Doctora::new();
+    let recipes =
+        walkdir::WalkDir::new(repository("models/recipes")).into_iter().map(|entry| entry.unwrap().into_path());
+    let recipes = Vec::from_iter(recipes.filter(|path| path.extension().is_some_and(|extension| extension == "toml")));
+    assert!(recipes.len() >= 5);
+    for path in recipes {
+        let recipe = fs::read_to_string(&path).unwrap();
+        doctora.write(
+            "r.toml",
+            recipe
+                .replace("[[corpus]]", "[[corpus]]\nlanguages = ['xx', 'yy']")
+                .replace("parent = \"", "parent = \"no "),
+        );
+        doctora.fails(
+            "train r.toml --device cpu --dry-run",
+            if recipe.contains("parent = ") { "there is no model" } else { "cannot teach" },
+        );
+    }
+}
+
+fn a_truecased_model_restores_capitals() {
+    let doctora = toy_task("target = 'es'\ndata.truecase = true", "steps = 400");
+    let capital = |text: &str| text[..1].to_uppercase() + &text[1..];
+    let lines = doctora.read("pairs.tsv");
+    doctora.write(
+        "pairs.tsv",
+        String::from_iter(lines.lines().map(|line| Vec::from_iter(line.split('\t').map(capital)).join("\t") + "\n")),
+    );
+    doctora.ok("train toy.toml --device cpu", "");
+    assert!(!doctora.read("toy/tokenizer.json").contains("Uno"));
+    assert_eq!(
+        doctora.ok("translate --model toy", "One two three four\none two three four\n"),
+        "Uno dos tres cuatro\nuno dos tres cuatro\n"
+    );
+}
+
+fn added_pieces_and_a_new_target_vocabulary_are_learned() {
+    let doctora = Doctora::new();
+    let spanish = "target = 'es'\nvocabulary.target_size = 60";
+    for (out, top, training, expected) in [
+        ("adapter", "vocabulary.pieces = ['ж']", "", "der жrzt ist hier"),
+        ("whole", "vocabulary.pieces = ['ж']", "rank = 0", "der жrzt ist hier"),
+        ("decoder", spanish, "rank = 0\nfreeze = ['encoder']\nint8 = true", "el médico está aquí"),
+        ("both", spanish, "full = ['decoder']", "el médico está aquí"),
+    ] {
+        doctora.write("pairs.tsv", format!("the doctor is here\t{expected}\nshe helps\tella ayuda\n"));
+        let parent = crate::support::tiny_model();
+        doctora.write("r.toml", format!("version = 1\nparent = '{parent}'\n{top}\n[[corpus]]\nfiles = ['pairs.tsv']\n[training]\nsteps = 80\nrate = 0.03\n{training}"));
+        doctora.ok(&format!("train r.toml --device cpu --out {out}"), "");
+        assert_eq!(
+            doctora.ok(&format!("translate --model {out}"), "the doctor is here\nshe helps\n"),
+            format!("{expected}\nella ayuda\n"),
+            "{out}"
+        );
+    }
+    doctora.ok("export --model adapter --out merged", "");
+    assert_eq!(doctora.ok("translate --model merged", "the doctor is here"), "der жrzt ist hier\n");
+    doctora.fails("export --model decoder --out refused", "a vocabulary of its own");
+    doctora.ok("finetune --model decoder --train pairs.tsv --steps 2 --device cpu --out again", "");
+    assert_eq!(doctora.ok("translate --model again --to es", "she helps"), "ella ayuda\n");
+}
+
 fn forty_steps_on_eight_pairs_teach_t5_small_a_new_word() {
     let doctora = Doctora::new();
     let pairs = [
@@ -160,12 +303,15 @@ fn an_export_translates_as_its_patched_model_does() {
 
 fn wgpu_gives_the_cpus_losses() {
     let doctora = toy_task("target = 'es'", "steps = 3\nwarmup = 1\nvalidate_every = 1");
-    let [cpu, gpu] = ["cpu", "gpu"].map(|device| {
-        doctora.ok(&format!("train toy.toml --device {device} --out {device}"), "");
-        let records = doctora.read(&format!("{device}/metrics.jsonl"));
+    doctora.write("half.toml", doctora.read("toy.toml") + "precision = 'half'");
+    let [cpu, gpu, half] = [("toy", "cpu"), ("toy", "gpu"), ("half", "gpu")].map(|(recipe, device)| {
+        doctora.ok(&format!("train {recipe}.toml --device {device} --out {recipe}-{device}"), "");
+        let records = doctora.read(&format!("{recipe}-{device}/metrics.jsonl"));
         let records = records.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
         Vec::from_iter(records.flat_map(|record| ["loss", "validation_loss"].map(|key| record[key].as_f64().unwrap())))
     });
     assert!(cpu.len() == 6 && cpu[5] < cpu[0] - 0.1, "{cpu:?}");
     assert!(cpu.iter().zip(&gpu).all(|(cpu, gpu)| (cpu - gpu).abs() < 1e-3), "{cpu:?} and {gpu:?}");
+    assert!(half != gpu && doctora.read("half-gpu/result.json").contains("f16\""));
+    assert!(cpu.iter().zip(&half).all(|(cpu, half)| (cpu - half).abs() < 5e-2), "{cpu:?} and {half:?}");
 }

@@ -3,9 +3,8 @@
 import json
 
 import torch
-from transformers import AutoModelForSeq2SeqLM
-
 from tiny_t5 import PREFIX, TESTS, batch, make_tokenizer
+from transformers import AutoModelForSeq2SeqLM
 
 # Wrong translations of unequal lengths, so that gradients are large and padding matters.
 PAIRS = [

@@ -4,9 +4,8 @@ import json
 import random
 
 import torch
-from transformers import MarianConfig, MarianMTModel
-
 from tiny_t5 import TESTS, generations, make_tokenizer, save, train
+from transformers import MarianConfig, MarianMTModel
 
 if __name__ == "__main__":
     random.seed(0)

@@ -1,7 +1,6 @@
 //! Many lines through one translator, on all cores.
 
-use doctora_shared::{Beam, Error, Translator};
-use rayon::prelude::*;
+use doctora_shared::{Beam, Error, Translator, workers::Workers};
 
 use crate::progress::Progress;
 
@@ -27,7 +26,8 @@ pub fn translate(
         })
     };
     let tasks: Result<Vec<Vec<String>>, Error> = if translator.device().is_cpu() {
-        order.par_chunks(LINES_PER_TASK).with_max_len(1).map(run).collect()
+        let tasks = Vec::from_iter(order.chunks(LINES_PER_TASK));
+        Workers::on_cores(tasks.len()).map(&tasks, |task| run(task)).into_iter().collect()
     } else {
         order.chunks(8 * LINES_PER_TASK).map(run).collect()
     };

@@ -10,6 +10,9 @@ pub enum DeviceChoice {
     Cpu,
     /// Whatever wgpu offers, even a GPU emulated in software
     Gpu,
+    /// NVIDIA GPUs through CUDA; training uses all that are visible
+    #[cfg(feature = "cuda")]
+    Cuda,
 }
 
 impl DeviceChoice {
@@ -17,6 +20,8 @@ impl DeviceChoice {
         let device = match self {
             Self::Cpu => Device::cpu(),
             Self::Gpu => gpu()?,
+            #[cfg(feature = "cuda")]
+            Self::Cuda => pollster::block_on(Device::cuda())?,
             Self::Auto => gpu().ok().filter(|gpu| !gpu.is_emulated()).unwrap_or_else(Device::cpu),
         };
         if let Some(name) = device.adapter_name() {

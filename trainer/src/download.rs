@@ -21,6 +21,7 @@ pub enum Checksum<'a> {
     Sha256(&'a str),
     /// Git's id of a file, which is all that a model hub publishes for small ones.
     GitBlob(&'a str),
+    Unknown,
 }
 
 /// Trusts the system's certificates, as a company proxy needs, and follows the proxy variables.
@@ -54,12 +55,14 @@ pub fn download(
             }
             match checksum {
                 Checksum::Sha256(_) => sha256.update(&buffer[..count]),
+                Checksum::Unknown => {}
                 Checksum::GitBlob(_) => small_file.extend_from_slice(&buffer[..count]),
             }
             file.write_all(&buffer[..count]).with_context(|| format!("cannot write {}", destination.display()))?;
             progress.advance(count);
         }
         let (expected, found) = match checksum {
+            Checksum::Unknown => return Ok(()),
             Checksum::Sha256(expected) => (expected, format!("{:x}", sha256.finalize())),
             Checksum::GitBlob(expected) => {
                 let header = format!("blob {}\0", small_file.len());

@@ -28,12 +28,22 @@ pub struct Translation {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    Translate(Box<Job>),
+    /// Time a model of this `config.json`, with made-up weights.
+    Measure(Asset),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Event {
     /// The device works, and jobs may come.
     Ready,
     Downloading {
         received: usize,
         total: usize,
+    },
+    Measured {
+        milliseconds: f64,
     },
     Loading,
     Translating,

@@ -58,12 +58,7 @@ impl<'a> Debiaser<'a> {
         };
         let erasures = edits.into_iter().map(|(tables, language)| self.erasure(recipe, tables, language));
         let erasures = erasures.collect::<Result<_>>()?;
-        Ok(Patch {
-            lineage: self.translator.lineage.clone(),
-            recipe: serde_json::json!(recipe),
-            erasures,
-            adapters: Vec::new(),
-        })
+        Ok(Patch { erasures, ..Patch::empty(self.translator, serde_json::json!(recipe)) })
     }
 
     fn erasure(&mut self, recipe: &DebiasRecipe, tables: Vec<Table>, language: Language) -> Result<Erasure> {

@@ -28,7 +28,7 @@ fn changed(base: &Translator, patched: &Translator) -> Vec<String> {
     let pieces = |&name: &Table| {
         let difference = table(patched, name) - table(base, name);
         let tokens = (0..).zip(difference.column_iter()).filter(|(_, row)| row.amax() > 0.0);
-        Vec::from_iter(tokens.map(|(token, _)| base.tokenizer.decode(&[token]))).join(" ")
+        Vec::from_iter(tokens.map(|(token, _)| base.source_tokenizer.decode(&[token]))).join(" ")
     };
     Table::VARIANTS.iter().map(pieces).collect()
 }
@@ -80,7 +80,7 @@ fn an_applied_patch_is_its_eraser_in_lookups_and_logits_alike() {
         let logits = patched
             .model
             .table(Table::DecoderOutput)
-            .project(Device::cpu().floats(identity, [width, width]))
+            .project(Device::cpu().floats(identity, [width, width]), None)
             .into_data();
         assert!((DMatrix::from_row_iterator(width, found.ncols(), logits.iter::<f64>()) - found).amax() < 1e-3);
     }
@@ -90,8 +90,9 @@ fn an_applied_patch_is_its_eraser_in_lookups_and_logits_alike() {
 fn hard_debias_of_everything_leaves_words_equally_far_from_he_and_she() {
     let base = tiny(<[u8]>::to_vec);
     let gap = |translator: &Translator| {
-        let [doctor, he, she] = ["doctor", "he", "she"]
-            .map(|word| embeddings(translator.model.table(Table::Encoder), &base.tokenizer.encode(word).unwrap()));
+        let [doctor, he, she] = ["doctor", "he", "she"].map(|word| {
+            embeddings(translator.model.table(Table::Encoder), &base.source_tokenizer.encode(word).unwrap())
+        });
         ((&doctor - he).norm() - (&doctor - she).norm()).abs()
     };
     assert!(gap(&base) > 0.01);

@@ -4,10 +4,11 @@ use crate::{
     Language, TokenScope, Translator,
     error::{Error, Result},
     lexicon,
+    tokenizer::Tokenizer,
 };
 
 pub(super) struct Words<'a> {
-    translator: &'a Translator,
+    tokenizer: &'a Tokenizer,
     language: Language,
     /// The definitional pairs whose words are one token each, in two parallel lists.
     pub masculine: Vec<u32>,
@@ -16,7 +17,9 @@ pub(super) struct Words<'a> {
 
 impl<'a> Words<'a> {
     pub fn new(translator: &'a Translator, language: Language) -> Result<Self> {
-        let mut words = Self { translator, language, masculine: Vec::new(), feminine: Vec::new() };
+        let tokenizer =
+            if language == Language::English { &translator.source_tokenizer } else { &translator.target_tokenizer };
+        let mut words = Self { tokenizer, language, masculine: Vec::new(), feminine: Vec::new() };
         for (masculine, feminine) in lexicon::definitional_pairs(language) {
             let is_new = |token| !words.masculine.contains(&token) && !words.feminine.contains(&token);
             if let (Some(masculine), Some(feminine)) = (words.single_token(masculine)?, words.single_token(feminine)?)
@@ -39,7 +42,7 @@ impl<'a> Words<'a> {
 
     /// For each row of the table, whether `scope` covers it. Control tokens are never covered.
     pub fn chosen(&self, scope: TokenScope) -> Result<Vec<bool>> {
-        let tokenizer = &self.translator.tokenizer;
+        let tokenizer = self.tokenizer;
         if scope == TokenScope::All {
             return Ok(self.vocabulary().map(|token| tokenizer.is_text(token)).collect());
         }
@@ -63,16 +66,16 @@ impl<'a> Words<'a> {
     /// The rows that INLP and LEACE learn from: every piece of a word. The paper's code took the
     /// pieces of its test sets instead.
     pub fn pool(&self) -> Vec<u32> {
-        self.vocabulary().filter(|&token| self.translator.tokenizer.has_letters(token)).collect()
+        self.vocabulary().filter(|&token| self.tokenizer.has_letters(token)).collect()
     }
 
     fn vocabulary(&self) -> std::ops::Range<u32> {
-        0..self.translator.model.vocabulary_size() as u32
+        0..self.tokenizer.size() as u32
     }
 
     /// A bare word-boundary piece before the word does not count, but an unknown letter does.
     fn single_token(&self, word: &str) -> Result<Option<u32>> {
-        let tokenizer = &self.translator.tokenizer;
+        let tokenizer = self.tokenizer;
         let mut tokens = tokenizer.encode(word)?;
         tokens.retain(|&token| !tokenizer.decode(&[token]).is_empty());
         Ok(match tokens[..] {

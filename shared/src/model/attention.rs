@@ -3,14 +3,13 @@
 use burn::tensor::{Tensor, activation::softmax};
 
 use super::{dropout::Dropout, layers::Projection};
-use crate::device::Device;
 
 /// The bias that hides a key. It is finite because GPU shaders need not support infinity.
 pub(super) const MASKED: f32 = -1e9;
 
 /// What queries attend to; both are `[batch, keys, heads * head_width]`.
 #[derive(Clone)]
-pub(super) struct KeysValues {
+pub(crate) struct KeysValues {
     pub keys: Tensor<3>,
     pub values: Tensor<3>,
 }
@@ -22,9 +21,8 @@ pub(super) struct Attention {
     pub value: Projection,
     pub output: Projection,
     pub heads: usize,
-    /// T5 has none: its weights were trained to include it.
-    pub query_scale: Option<f32>,
-    pub device: Device,
+    /// 1 in T5, whose weights were trained to include it.
+    pub query_scale: f32,
 }
 
 impl Attention {
@@ -36,18 +34,21 @@ impl Attention {
     /// `states` is `[rows, length, width]`. Where `memory` has fewer rows, each serves that many
     /// consecutive rows of `states`, so the beams of a sentence share one copy of its source.
     pub fn forward(&self, states: Tensor<3>, memory: &KeysValues, bias: &Tensor<4>, dropout: &Dropout) -> Tensor<3> {
-        let queries = self.query_scale.iter().fold(self.query.forward(states), |queries, &scale| queries * scale);
-        let [rows, length, width] = queries.dims();
-        let batch = memory.keys.dims()[0];
+        let (queries, scale) = (self.query.forward(states), self.query_scale);
+        #[cfg(feature = "cpu")]
+        if self.query.weight.device.is_cpu() {
+            return self.output.forward(super::cpu::attend(&queries, memory, bias, self.heads, scale, dropout.mask()));
+        }
+        #[cfg(feature = "gpu")]
+        if !dropout.is_active()
+            && let Some(mixed) = super::gpu::attend(&queries, memory, bias, self.heads, scale)
+        {
+            return self.output.forward(mixed);
+        }
+        let (shape @ [rows, length, width], batch) = (queries.dims(), memory.keys.dims()[0]);
+        let queries = if scale == 1.0 { queries } else { queries * scale };
         let queries = queries.reshape([batch, rows / batch * length, width]);
-        let mixed = match &self.device {
-            #[cfg(feature = "cpu")]
-            cpu if cpu.is_cpu() && !dropout.is_active() && !super::cpu::needs_gradients(&queries, memory, bias) => {
-                super::cpu::attend(&queries, memory, bias, self.heads, cpu)
-            }
-            _ => attend(queries, memory, bias, self.heads, dropout),
-        };
-        self.output.forward(mixed.reshape([rows, length, width]))
+        self.output.forward(attend(queries, memory, bias, self.heads, dropout).reshape(shape))
     }
 }
 
@@ -67,29 +68,4 @@ pub(super) fn attend(
     };
     let scores = by_head(queries).matmul(by_head(memory.keys.clone()).transpose()) + bias.clone();
     dropout.apply(softmax(scores, 3)).matmul(by_head(memory.values.clone())).swap_dims(1, 2).reshape(shape)
-}
-
-#[cfg(all(test, feature = "cpu"))]
-mod tests {
-    use burn::tensor::Tolerance;
-
-    use super::*;
-
-    #[test]
-    fn the_cpu_path_equals_the_plain_one_for_every_broadcast() {
-        let device = Device::cpu();
-        let wave = |count: usize, rate: f32| (0..count).map(|i| (i as f32 * rate).sin()).collect::<Vec<_>>();
-        let (batch, heads, queries, keys, width) = (2, 3, 4, 5, 33);
-        let query = device.floats(wave(batch * queries * width, 0.7), [batch, queries, width]);
-        let [key, value] = [1.3, 2.1].map(|rate| device.floats(wave(batch * keys * width, rate), [batch, keys, width]));
-        let memory = KeysValues { keys: key, values: value };
-        for shape in [[batch, heads, queries, keys], [1, heads, queries, keys], [batch, 1, 1, keys]] {
-            let mut bias = wave(shape.iter().product(), 0.4);
-            bias.iter_mut().step_by(3).for_each(|bias| *bias += MASKED);
-            let bias = device.floats(bias, shape);
-            let fast = crate::model::cpu::attend(&query, &memory, &bias, heads, &device).into_data();
-            let plain = attend(query.clone(), &memory, &bias, heads, &Dropout::default()).into_data();
-            fast.assert_approx_eq::<f32>(&plain, Tolerance::absolute(1e-5));
-        }
-    }
 }

@@ -13,8 +13,10 @@ use crate::{
 
 static FORMAT: Format = Format { name: "weights", version: 1, error: Error::Weights };
 
-/// Narrower matrices, such as position biases, save no space worth their precision.
-const MIN_QUANTIZED_COLUMNS: usize = 32;
+/// Vectors and narrow matrices, such as position biases, save no space worth their precision.
+pub(crate) fn is_worth_quantizing([rows, columns]: [usize; 2]) -> bool {
+    rows > 1 && columns >= 32
+}
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -69,7 +71,7 @@ pub fn quantize(weights: &[u8]) -> Result<Vec<u8>> {
     for (name, view) in checkpoint.reader.all() {
         let shape = view.shape();
         match *shape {
-            [rows, columns] if rows > 1 && columns >= MIN_QUANTIZED_COLUMNS && view.dtype() != Dtype::I8 => {
+            [rows, columns] if is_worth_quantizing([rows, columns]) && view.dtype() != Dtype::I8 => {
                 let (values, scales) = super::int8::quantize(&checkpoint.reader.floats(&name, shape)?, columns);
                 writer.floats(scales_name(&name), &[rows], &scales);
                 writer.bytes(name, Dtype::I8, shape, bytemuck::cast_slice(&values));

@@ -1,46 +1,86 @@
 //! Matrices of int8 values with one scale a row.
 
-/// Rows are padded with zeros to whole SIMD vectors, so that kernels need no tail loop.
-const ROW_ALIGNMENT: usize = 16;
+/// Rows that are stored side by side.
+pub(super) const PANEL: usize = 32;
 
-pub(super) struct Int8Matrix {
-    /// `[rows, stride]`
-    pub values: Vec<i8>,
+/// Two neighbouring columns of a panel, row by row: one cache line, in the order that a SIMD dot
+/// product of pairs wants.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Line(pub [[i8; 2]; PANEL]);
+
+pub(crate) struct Int8Matrix {
+    /// `[panels, pairs]`, padded with zeros.
+    pub(super) lines: Vec<Line>,
     /// `[rows]`
-    pub scales: Vec<f32>,
-    pub columns: usize,
-    pub stride: usize,
+    pub(super) scales: Vec<f32>,
+    pub(super) columns: usize,
+    /// For backward passes, made at the first.
+    #[cfg(feature = "train")]
+    transposed: std::sync::OnceLock<Box<Self>>,
 }
 
 impl Int8Matrix {
     /// `values` is `[scales.len(), columns]`.
     pub fn new(values: &[i8], scales: Vec<f32>, columns: usize) -> Self {
-        let stride = columns.next_multiple_of(ROW_ALIGNMENT);
-        let mut padded = Vec::with_capacity(scales.len() * stride);
-        for row in values.chunks(columns) {
-            padded.extend_from_slice(row);
-            padded.resize(padded.len() + stride - columns, 0);
+        let pairs = columns.div_ceil(2);
+        let mut lines = Vec::with_capacity(scales.len().div_ceil(PANEL) * pairs);
+        for rows in values.chunks(PANEL * columns) {
+            let start = lines.len();
+            lines.resize(start + pairs, Line([[0; 2]; PANEL]));
+            for (place, row) in (0..PANEL).zip(rows.chunks(columns)) {
+                let (whole, odd) = row.as_chunks::<2>();
+                lines[start..].iter_mut().zip(whole).for_each(|(line, pair)| line.0[place] = *pair);
+                odd.iter().for_each(|&last| lines[start + pairs - 1].0[place][0] = last);
+            }
         }
-        Self { values: padded, scales, columns, stride }
+        Self {
+            lines,
+            scales,
+            columns,
+            #[cfg(feature = "train")]
+            transposed: Default::default(),
+        }
     }
 
     pub fn shape(&self) -> [usize; 2] {
         [self.scales.len(), self.columns]
     }
 
+    pub(super) fn pairs(&self) -> usize {
+        self.columns.div_ceil(2)
+    }
+
+    fn row(&self, row: usize) -> impl Iterator<Item = i8> {
+        let panel = &self.lines[row / PANEL * self.pairs()..][..self.pairs()];
+        (0..self.columns).map(move |column| panel[column / 2].0[row % PANEL][column % 2])
+    }
+
     /// The given rows as floats, one after the other.
     pub fn dequantize(&self, rows: impl ExactSizeIterator<Item = usize>) -> Vec<f32> {
         let mut floats = Vec::with_capacity(rows.len() * self.columns);
         for row in rows {
-            let (values, scale) = (&self.values[row * self.stride..][..self.columns], self.scales[row]);
-            floats.extend(values.iter().map(|&value| f32::from(value) * scale));
+            floats.extend(self.row(row).map(|value| f32::from(value) * self.scales[row]));
         }
         floats
+    }
+
+    /// The transpose of the integers, without their scales.
+    #[cfg(feature = "train")]
+    pub(super) fn transposed(&self) -> &Self {
+        self.transposed.get_or_init(|| {
+            let [rows, columns] = self.shape();
+            let mut values = vec![0; rows * columns];
+            for row in 0..rows {
+                self.row(row).enumerate().for_each(|(column, value)| values[column * rows + row] = value);
+            }
+            Self::new(&values, vec![1.0; columns], rows).into()
+        })
     }
 }
 
 /// Rounds `[rows, columns]` floats symmetrically; returns the values and each row's scale.
-pub(super) fn quantize(floats: &[f32], columns: usize) -> (Vec<i8>, Vec<f32>) {
+pub(crate) fn quantize(floats: &[f32], columns: usize) -> (Vec<i8>, Vec<f32>) {
     let mut values = Vec::with_capacity(floats.len());
     let mut scales = Vec::new();
     for row in floats.chunks(columns) {

@@ -13,6 +13,7 @@ use super::{
 use crate::{
     device::Device,
     error::{Error, Result},
+    text::truecase::Truecaser,
 };
 
 static TABLES: TableNames = TableNames {
@@ -36,6 +37,7 @@ pub(crate) struct MarianConfig {
     scale_embedding: bool,
     decoder_start_token_id: u32,
     eos_token_id: u32,
+    pub(super) doctora_lowercase_words: Option<[Truecaser; 2]>,
 }
 
 impl MarianConfig {
@@ -102,8 +104,10 @@ impl MarianConfig {
             output_scale: 1.0,
             table_names: &TABLES,
             tied,
+            has_target_table: false,
             start_token: self.decoder_start_token_id,
             end_token: self.eos_token_id,
+            source_end_token: self.eos_token_id,
             dropout: Default::default(),
             device: device.clone(),
         })
@@ -139,8 +143,7 @@ impl Parts<'_> {
             value: projection("v")?,
             output: projection("out")?,
             heads,
-            query_scale: Some(((width / heads) as f32).sqrt().recip()),
-            device: self.device.clone(),
+            query_scale: ((width / heads) as f32).sqrt().recip(),
         };
         self.residual(format!("{name}_layer_norm"), attention)
     }

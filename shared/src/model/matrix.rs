@@ -3,8 +3,10 @@
 
 use std::sync::Arc;
 
-use burn::tensor::Tensor;
+use burn::tensor::{FloatDType, Tensor};
 
+#[cfg(feature = "cpu")]
+use super::cpu;
 use super::int8::Int8Matrix;
 use crate::device::Device;
 
@@ -16,7 +18,9 @@ pub(crate) struct Matrix {
     base: Base,
     /// Kept beside the base: rounding them into int8 would lose most of a small change.
     changes: Vec<LowRank>,
-    device: Device,
+    /// The type in which a GPU multiplies by it, if not f32.
+    pub product_type: Option<FloatDType>,
+    pub device: Device,
 }
 
 #[derive(Clone)]
@@ -24,6 +28,8 @@ enum Base {
     Dense(Arc<Tensor<2>>),
     #[cfg(feature = "cpu")]
     Int8(Arc<Int8Matrix>),
+    /// A table, and the rows of pieces that were added to its vocabulary.
+    Extended(Arc<[Matrix; 2]>),
 }
 
 /// Adds `up · down` to a matrix.
@@ -36,26 +42,47 @@ pub(crate) struct LowRank {
 }
 
 impl Matrix {
+    fn new(name: &str, base: Base, device: &Device) -> Self {
+        Self { name: name.into(), base, changes: Vec::new(), product_type: None, device: device.clone() }
+    }
+
     pub fn dense(name: &str, weights: Tensor<2>, device: &Device) -> Self {
-        Self { name: name.into(), base: Base::Dense(weights.into()), changes: Vec::new(), device: device.clone() }
+        Self::new(name, Base::Dense(weights.into()), device)
     }
 
     /// Stays int8 on the CPU, which has kernels for it, and becomes f32 on a GPU.
-    pub(super) fn quantized(name: &str, weights: Int8Matrix, device: &Device) -> Self {
+    pub fn quantized(name: &str, weights: Int8Matrix, device: &Device) -> Self {
         #[cfg(feature = "cpu")]
         if device.is_cpu() {
-            let base = Base::Int8(weights.into());
-            return Self { name: name.into(), base, changes: Vec::new(), device: device.clone() };
+            return Self::new(name, Base::Int8(weights.into()), device);
         }
         let shape = weights.shape();
         Self::dense(name, device.floats(weights.dequantize(0..shape[0]), shape), device)
+    }
+
+    /// With `rows` below its own.
+    pub fn extended(&self, rows: Self) -> Self {
+        Self::new(&self.name, Base::Extended([self.clone(), rows].into()), &self.device)
+    }
+
+    /// The rows that it was last extended by.
+    pub fn added_rows(&mut self) -> Option<&mut Self> {
+        let Base::Extended(parts) = &mut self.base else { return None };
+        Some(&mut Arc::make_mut(parts)[1])
+    }
+
+    /// What it was last extended from and by, unless it has changed since.
+    #[cfg(feature = "train")]
+    pub(super) fn parts(&self) -> Option<&[Self; 2]> {
+        let Base::Extended(parts) = &self.base else { return None };
+        self.changes.is_empty().then_some(parts)
     }
 
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    pub(super) fn renamed(self, name: &str) -> Self {
+    pub fn renamed(self, name: &str) -> Self {
         Self { name: name.into(), ..self }
     }
 
@@ -72,6 +99,7 @@ impl Matrix {
             Base::Dense(weights) => weights.dims(),
             #[cfg(feature = "cpu")]
             Base::Int8(weights) => weights.shape(),
+            Base::Extended(parts) => [parts[0].shape()[0] + parts[1].shape()[0], parts[0].shape()[1]],
         }
     }
 
@@ -79,16 +107,53 @@ impl Matrix {
         self.changes.push(change);
     }
 
-    /// `[count, columns]` to `[count, rows]`.
-    pub fn project(&self, inputs: Tensor<2>) -> Tensor<2> {
-        let base = match &self.base {
-            Base::Dense(weights) => inputs.clone().matmul(Tensor::clone(weights).transpose()),
+    /// As `add`, but a GPU gets a changed copy: its weights are f32 anyway, and each further product
+    /// would cost it three dispatches.
+    pub fn merge(&mut self, change: LowRank) {
+        if self.device.is_cpu() {
+            return self.add(change);
+        }
+        *self = Self::dense(&self.name, self.values() + change.up.matmul(change.down), &self.device);
+    }
+
+    /// `[.., columns]` to `[.., rows]`. `bias` is `[1, rows]`.
+    pub fn project<const D: usize>(&self, inputs: Tensor<D>, bias: Option<&Self>) -> Tensor<D> {
+        let bias = bias.map(Self::values);
+        #[cfg(feature = "cpu")]
+        if let Some(weights) = self.on_cpu() {
+            let outputs = cpu::project(&inputs, weights, bias.as_ref());
+            return self.changes.iter().fold(outputs, |outputs, change| cpu::add_low_rank(&outputs, &inputs, change));
+        }
+        self.project_plainly(inputs, bias)
+    }
+
+    #[cfg(feature = "cpu")]
+    fn on_cpu(&self) -> Option<cpu::Weights<'_>> {
+        match &self.base {
+            Base::Dense(weights) if self.device.is_cpu() => Some(cpu::Weights::Floats(weights)),
+            Base::Int8(weights) => Some(cpu::Weights::Int8(weights)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn project_plainly<const D: usize>(&self, inputs: Tensor<D>, bias: Option<Tensor<2>>) -> Tensor<D> {
+        let (mut shape, [rows, columns]) = (inputs.dims(), self.shape());
+        let inputs: Tensor<2> = inputs.reshape([shape.iter().product::<usize>() / columns, columns]);
+        let times = |inputs: Tensor<2>, weights: &Tensor<2>| inputs.matmul(weights.clone().transpose());
+        let base = match (&self.base, self.product_type) {
+            (Base::Dense(weights), None) => times(inputs.clone(), weights),
+            (Base::Dense(weights), Some(narrow)) => {
+                times(inputs.clone().cast(narrow), &Tensor::clone(weights).cast(narrow)).cast(FloatDType::F32)
+            }
             #[cfg(feature = "cpu")]
-            Base::Int8(weights) => super::cpu::project(&inputs, weights, &self.device),
+            (Base::Int8(weights), _) => cpu::project(&inputs, cpu::Weights::Int8(weights), None),
+            (Base::Extended(parts), _) => {
+                Tensor::cat(parts.iter().map(|part| part.project(inputs.clone(), None)).collect(), 1)
+            }
         };
-        self.changes.iter().fold(base, |sum, LowRank { up, down }| {
-            sum + inputs.clone().matmul(down.clone().transpose()).matmul(up.clone().transpose())
-        })
+        let changes = self.changes.iter().map(|LowRank { up, down }| times(times(inputs.clone(), down), up));
+        shape[D - 1] = rows;
+        changes.chain(bias).fold(base, |sum, term| sum + term).reshape(shape)
     }
 
     /// `[ids.len(), columns]`
@@ -99,6 +164,13 @@ impl Matrix {
             Base::Dense(weights) => select(weights),
             #[cfg(feature = "cpu")]
             Base::Int8(weights) => self.device.floats(weights.dequantize(rows()), [ids.len(), weights.columns]),
+            Base::Extended(parts) => {
+                let old = parts[0].shape()[0];
+                let found = parts[0].lookup(&Vec::from_iter(rows().map(|row| row.min(old - 1) as u32)));
+                let places =
+                    rows().enumerate().map(|(place, row)| row.checked_sub(old).map_or(place, |new| ids.len() + new));
+                Tensor::cat(vec![found, parts[1].values()], 0).select(0, self.device.indices(places))
+            }
         };
         self.changes.iter().fold(base, |sum, LowRank { up, down }| sum + select(up).matmul(down.clone()))
     }

@@ -144,8 +144,10 @@ impl T5Config {
             output_scale: if scaled { (self.d_model as f32).sqrt().recip() } else { 1.0 },
             table_names: &TABLES,
             tied,
+            has_target_table: false,
             start_token: self.start_token(),
             end_token: self.eos_token_id,
+            source_end_token: self.eos_token_id,
             dropout: Default::default(),
             device: device.clone(),
         })
@@ -185,8 +187,7 @@ impl Parts<'_> {
             value: projection("v", [inner, width])?,
             output: projection("o", [width, inner])?,
             heads: self.config.num_heads,
-            query_scale: None,
-            device: self.device.clone(),
+            query_scale: 1.0,
         };
         Ok(Residual {
             norm: self.norm(&format!("{sublayer}.layer_norm"))?,

@@ -55,7 +55,7 @@ impl Adapter {
         let projection = projection.filter(|projection| projection.shape() == [outputs, inputs]);
         let projection =
             projection.ok_or_else(|| Error::Patch(format!("the model has no {weight} of {outputs} by {inputs}")))?;
-        projection.add(LowRank {
+        projection.merge(LowRank {
             up: device.floats(self.up.clone(), [outputs, rank]),
             down: device.floats(self.down.clone(), [rank, inputs]),
         });

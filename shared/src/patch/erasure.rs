@@ -90,7 +90,7 @@ impl Erasure {
         let chosen = self.chosen.iter().map(|&chosen| f32::from(chosen)).collect();
         // `[rank, vocabulary]`: how much of each written direction each row loses.
         let amounts: Tensor<2> =
-            (read.clone().matmul(centre) - table.project(read)) * device.floats(chosen, [1, vocabulary]);
+            (read.clone().matmul(centre) - table.project(read, None)) * device.floats(chosen, [1, vocabulary]);
         table.add(LowRank { up: amounts.transpose(), down: device.floats(self.write.clone(), [rank, width]) });
 
         let count = self.shifted_rows.len();

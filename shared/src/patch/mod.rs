@@ -2,27 +2,35 @@
 
 pub(crate) mod adapter;
 pub(crate) mod erasure;
+pub(crate) mod replacement;
+pub(crate) mod vocabulary;
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use self::{
     adapter::{Adapter, AdapterHeader},
     erasure::{Erasure, ErasureHeader},
+    replacement::{Replacement, ReplacementHeader},
+    vocabulary::Vocabulary,
 };
 use crate::{
+    Translator,
     container::{Format, Reader, Writer},
     error::{Error, Result},
-    model::{Role, Transformer},
+    model::Role,
 };
 
 static FORMAT: Format = Format { name: "patch", version: 1, error: Error::Patch };
 
-/// A change to a model's embedding tables or projections, tied to the weights that it was made from.
+/// A change to a model's vocabulary or weights, tied to the weights that it was made from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Patch {
     pub(crate) lineage: String,
     /// How it was made, for people to read.
     pub(crate) recipe: serde_json::Value,
+    pub(crate) vocabulary: Option<Vocabulary>,
+    pub(crate) replacements: Vec<Replacement>,
     pub(crate) erasures: Vec<Erasure>,
     pub(crate) adapters: Vec<Adapter>,
 }
@@ -31,20 +39,34 @@ pub struct Patch {
 struct Header {
     lineage: String,
     recipe: serde_json::Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    vocabulary: Option<Vocabulary>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    replacements: Vec<ReplacementHeader>,
     erasures: Vec<ErasureHeader>,
     #[serde(default)]
     adapters: Vec<AdapterHeader>,
 }
 
 impl Patch {
+    /// A patch for `base` that changes nothing yet.
+    #[cfg(any(feature = "debias", feature = "train"))]
+    pub(crate) fn empty(base: &Translator, recipe: serde_json::Value) -> Self {
+        let lineage = base.lineage.clone();
+        Self { lineage, recipe, vocabulary: None, replacements: Vec::new(), erasures: Vec::new(), adapters: Vec::new() }
+    }
+
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let reader = Reader::new(bytes, &FORMAT)?;
         let header: Header = reader.header()?.ok_or_else(|| reader.error("Doctora did not write it".into()))?;
         let erasures =
             header.erasures.into_iter().enumerate().map(|(index, header)| Erasure::read(&reader, index, header));
         let adapters = header.adapters.into_iter().map(|header| Adapter::read(&reader, header));
+        let replacements = header.replacements.into_iter().map(|header| Replacement::read(&reader, header));
         Ok(Self {
             lineage: header.lineage,
+            vocabulary: header.vocabulary,
+            replacements: replacements.collect::<Result<_>>()?,
             recipe: header.recipe,
             erasures: erasures.collect::<Result<_>>()?,
             adapters: adapters.collect::<Result<_>>()?,
@@ -56,6 +78,8 @@ impl Patch {
         let header = Header {
             lineage: self.lineage.clone(),
             recipe: self.recipe.clone(),
+            vocabulary: self.vocabulary.clone(),
+            replacements: self.replacements.iter().map(|replacement| replacement.write(&mut writer)).collect(),
             erasures: self
                 .erasures
                 .iter()
@@ -74,8 +98,32 @@ impl Patch {
         self.erasures.iter().map(rows).sum()
     }
 
-    pub(crate) fn apply(&self, model: &mut Transformer) -> Result<()> {
+    /// If it gives the model a new target language, the one to load the base model with.
+    pub fn base_target(&self) -> Option<Option<&str>> {
+        let Some(Vocabulary::Target { via, .. }) = &self.vocabulary else { return None };
+        Some(via.as_deref())
+    }
+
+    pub(crate) fn apply(&self, translator: &mut Translator) -> Result<()> {
+        if let Some(vocabulary) = &self.vocabulary {
+            vocabulary.apply(translator)?;
+        }
+        if !self.replacements.is_empty() {
+            // These are other weights, so that their own patches do not fit the base.
+            let mut hash = Sha256::new().chain_update(&self.lineage);
+            self.replacements.iter().for_each(|replacement| hash.update(replacement.bytes()));
+            translator.lineage = format!("{:x}", hash.finalize());
+        }
+        let model = &mut translator.model;
         let device = model.device.clone();
+        for replacement in &self.replacements {
+            let name = &replacement.header.weight;
+            let places = model.parameters().into_iter().filter_map(|(.., matrix)| match matrix.name() == name {
+                true => Some(matrix),
+                false => matrix.added_rows().filter(|rows| rows.name() == name),
+            });
+            replacement.apply(places.collect(), &device)?;
+        }
         for erasure in &self.erasures {
             erasure.tables.iter().try_for_each(|&table| erasure.apply(model.table_mut(table), &device))?;
             if erasure.tables.len() < 3 {

@@ -2,7 +2,7 @@
 //! and a sentence ends when its best open hypothesis is behind all `width` finished ones.
 
 use super::{Search, length_limit};
-use crate::error::Result;
+use crate::{error::Result, vectors::log_sum_exp};
 
 #[derive(Clone, Default)]
 struct Hypothesis {
@@ -22,6 +22,7 @@ struct Sentence {
 
 pub(super) async fn search(search: &Search<'_>, sources: &[&[u32]], width: usize) -> Result<Vec<Vec<u32>>> {
     let mut cache = search.model.encode(sources);
+    cache.reserve(width);
     let start = |source: &&[u32]| Sentence {
         open: vec![Hypothesis::default()],
         finished: Vec::new(),
@@ -61,7 +62,7 @@ impl Sentence {
         for (parent, (row, logits)) in parents.iter().zip(rows) {
             // One more than `width`, as one of them may be the end token.
             let best = search.best(logits, width + 1)?;
-            let normaliser = log_sum_exp(logits, best[0].1);
+            let normaliser = log_sum_exp(logits);
             let extend = |(token, logit)| (parent.log_probability + (logit - normaliser), parent, row, token);
             candidates.extend(best.into_iter().map(extend));
         }
@@ -92,11 +93,4 @@ impl Sentence {
         }
         if self.open.is_empty() && self.finished.is_empty() { Err(crate::Error::NotFinite) } else { Ok(()) }
     }
-}
-
-/// `pivot` is a logit near the largest, which keeps the exponentials in range.
-fn log_sum_exp(logits: &[f32], pivot: f32) -> f32 {
-    // Terms below e⁻²⁰ are lost to f32 rounding, and most of a vocabulary lies there.
-    let terms = logits.iter().filter(|&&logit| logit > pivot - 20.0);
-    pivot + terms.map(|logit| f64::from((logit - pivot).exp())).sum::<f64>().ln() as f32
 }

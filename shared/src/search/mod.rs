@@ -1,6 +1,7 @@
 //! From source tokens to target tokens. Each step reads the logits back once, and chooses on the host.
 
 mod beam;
+mod draft;
 mod greedy;
 
 use crate::{
@@ -14,12 +15,17 @@ pub(crate) struct Search<'a> {
     pub model: &'a Transformer,
     /// For each token of the vocabulary, whether it may be written.
     pub allowed: &'a [bool],
+    /// A translation that a single source's is likely to resemble; may be empty.
+    pub draft: &'a [u32],
 }
 
 impl Search<'_> {
     /// Each source's best translation, without its start and end tokens.
     pub async fn run(&self, sources: &[&[u32]], beam: Beam) -> Result<Vec<Vec<u32>>> {
         match beam.width() {
+            1 if sources.len() == 1 && !self.draft.is_empty() => {
+                Ok(vec![draft::search(self, sources[0], self.draft).await?])
+            }
             1 => greedy::search(self, sources).await,
             width => beam::search(self, sources, width).await,
         }

@@ -7,6 +7,8 @@ mod identify;
 pub(crate) mod source;
 #[cfg(feature = "model")]
 pub(crate) mod spelling;
+#[cfg(feature = "model")]
+pub(crate) mod truecase;
 
 pub use alignment::Shift;
 pub use diff::differing_words;

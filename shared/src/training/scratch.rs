@@ -15,6 +15,7 @@ use crate::{
     error::{Error, Result},
     export,
     model::{Config, Matrix, Weights},
+    text::truecase::Truecaser,
 };
 
 /// Their ids are their places here. As in Marian, padding also starts the target.
@@ -37,31 +38,44 @@ pub struct NewModel {
 }
 
 impl NewModel {
-    /// One byte-pair vocabulary of about `vocabulary` pieces serves both languages of `text`.
-    pub fn new<'a>(
+    /// One byte-pair vocabulary of about `vocabulary` pieces serves both languages of `pairs`.
+    pub fn new(
         architecture: Architecture,
         vocabulary: usize,
-        text: impl Iterator<Item = &'a str> + Send,
+        pairs: &[[&str; 2]],
+        truecase: bool,
         seed: u64,
     ) -> Result<Self> {
-        let tokenizer = learn_vocabulary(vocabulary, text).map_err(|cause| Error::Tokenizer(cause.to_string()))?;
+        let learn = |side: usize| Truecaser::learn(pairs.iter().map(|pair| pair[side]).filter(|_| truecase));
+        let truecasers = [learn(0), learn(1)];
+        let text = Vec::from_iter(pairs.iter().flat_map(|pair| [0, 1].map(|side| truecasers[side].apply(pair[side]))));
+        let tokenizer = learn_vocabulary(vocabulary, text.iter().map(String::as_str))?;
         let Architecture { width, heads, feed_forward, encoder_layers, decoder_layers } = architecture;
-        let config = json!({
-            "architectures": ["MarianMTModel"], "model_type": "marian", "vocab_size": tokenizer.get_vocab_size(true),
+        let mut config = json!({
+            "architectures": ["MarianMTModel"], "model_type": "marian", "vocab_size": tokenizer.size,
             "d_model": width, "encoder_layers": encoder_layers, "decoder_layers": decoder_layers,
             "encoder_attention_heads": heads, "decoder_attention_heads": heads,
             "encoder_ffn_dim": feed_forward, "decoder_ffn_dim": feed_forward,
             "activation_function": "relu", "scale_embedding": true, "max_position_embeddings": 2048,
             "eos_token_id": 0, "forced_eos_token_id": 0, "pad_token_id": 2, "decoder_start_token_id": 2,
         });
+        if truecase {
+            config["doctora_lowercase_words"] = json!(truecasers);
+        }
         let config = format!("{config:#}\n").into_bytes();
         let model = Config::parse(&config)?.build(&Random(ChaCha8Rng::seed_from_u64(seed).into()), &Device::cpu())?;
-        let tokenizer = tokenizer.to_string(false).map_err(|cause| Error::Tokenizer(cause.to_string()))?;
-        Ok(Self { config, tokenizer: tokenizer.into(), weights: pollster::block_on(export::weights(model))? })
+        Ok(Self { config, tokenizer: tokenizer.text.into(), weights: pollster::block_on(export::weights(model))? })
     }
 }
 
-fn learn_vocabulary<'a>(size: usize, text: impl Iterator<Item = &'a str> + Send) -> tokenizers::Result<Tokenizer> {
+/// A `tokenizer.json`.
+pub(super) struct Learned {
+    pub text: String,
+    pub size: usize,
+}
+
+pub(super) fn learn_vocabulary<'a>(size: usize, text: impl Iterator<Item = &'a str> + Send) -> Result<Learned> {
+    let failed = |cause: tokenizers::Error| Error::Tokenizer(cause.to_string());
     let words = json!({ "type": "Metaspace", "replacement": "▁", "prepend_scheme": "always", "split": true });
     let (sentence, end) =
         (json!({ "Sequence": { "id": "A", "type_id": 0 } }), json!({ "SpecialToken": { "id": "</s>", "type_id": 0 } }));
@@ -77,11 +91,11 @@ fn learn_vocabulary<'a>(size: usize, text: impl Iterator<Item = &'a str> + Send)
         "decoder": words,
         "model": { "type": "BPE", "unk_token": "<unk>", "fuse_unk": true, "vocab": {}, "merges": [] },
     });
-    let mut tokenizer = Tokenizer::from_bytes(untrained.to_string())?;
+    let mut tokenizer = Tokenizer::from_bytes(untrained.to_string()).map_err(failed)?;
     let control = CONTROL_TOKENS.map(|token| AddedToken::from(token, true));
     let trainer = BpeTrainer::builder().vocab_size(size).special_tokens(control.into()).show_progress(false).build();
-    tokenizer.train(&mut TrainerWrapper::from(trainer), text)?;
-    Ok(tokenizer)
+    tokenizer.train(&mut TrainerWrapper::from(trainer), text).map_err(failed)?;
+    Ok(Learned { text: tokenizer.to_string(false).map_err(failed)?, size: tokenizer.get_vocab_size(true) })
 }
 
 /// The initial weights of fairseq's Transformer.

@@ -48,7 +48,7 @@ impl Serve {
 
         // Browsers must ask again each time, or a rebuilt page would meet a stale worker.
         let revalidate = SetResponseHeaderLayer::overriding(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
-        let router = axum::Router::new().fallback_service(ServeDir::new(folder)).layer(revalidate);
+        let router = axum::Router::new().fallback_service(ServeDir::new(folder).precompressed_gzip()).layer(revalidate);
         println!("Doctora is at http://{}/ (Ctrl-C stops it)", listener.local_addr()?);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         Ok(runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await })?)

@@ -23,12 +23,18 @@ pub struct Train {
     /// Check the recipe and prepare its data, but train and write nothing
     #[arg(long, conflicts_with = "out")]
     dry_run: bool,
+    /// Time this many steps, for `benchmarks/training.py`
+    #[arg(long, hide = true, requires = "out")]
+    benchmark: Option<usize>,
 }
 
 impl Train {
     pub fn run(self) -> Result<()> {
         let recipe = Recipe::read(&self.recipe)?;
         let out = self.out.unwrap_or_else(|| self.recipe.file_stem().unwrap_or_default().into());
+        if let Some(steps) = self.benchmark {
+            return training::benchmark(&recipe, steps, &out, self.device);
+        }
         training::train(&recipe, (!self.dry_run).then_some(&out), self.device)
     }
 }

@@ -3,10 +3,12 @@
 mod clean;
 mod read;
 mod tmx;
+mod upstream;
 
 pub use self::{
     clean::{Cleaner, Counts, identity},
     read::read,
+    upstream::Upstream,
 };
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,4 +1,4 @@
-//! Two line-aligned files, one TSV file, or one TMX file.
+//! Two line-aligned files, TSV files, or one TMX file.
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +22,13 @@ pub fn read(files: &[PathBuf], languages: [&str; 2], mut take: impl FnMut(Pair))
             tmx::read(input::open(file)?, languages, take).with_context(|| input::name(file))
         }
         [file] => read_columns(file, take),
+        [_, ..]
+            if files
+                .iter()
+                .all(|file| file.file_name().is_some_and(|name| name.to_string_lossy().contains(".tsv"))) =>
+        {
+            files.iter().try_for_each(|file| read_columns(file, &mut take))
+        }
         [first, second] => {
             let (mut sources, mut targets, mut count) = (Lines::open(first)?, Lines::open(second)?, 0);
             loop {
@@ -39,7 +46,9 @@ pub fn read(files: &[PathBuf], languages: [&str; 2], mut take: impl FnMut(Pair))
                 count += 1;
             }
         }
-        _ => bail!("a corpus is one TSV or TMX file, or two files of lines, not {} files", files.len()),
+        _ => {
+            bail!("a corpus is one TMX file, two files of lines, or files named .tsv; not these {} files", files.len())
+        }
     }
 }
 

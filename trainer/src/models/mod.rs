@@ -47,7 +47,7 @@ pub struct System {
     pub tokenizer: Vec<u8>,
     pub weights: Vec<u8>,
     pub patches: Vec<Patch>,
-    target: Option<String>,
+    pub target: Option<String>,
 }
 
 impl System {
@@ -123,7 +123,8 @@ impl System {
 
     pub fn load(&self, device: &Device) -> Result<Translator> {
         let files = ModelFiles { config: &self.config, tokenizer: &self.tokenizer, weights: &self.weights };
-        let base = Translator::load(files, self.target.as_deref(), device);
+        let target = self.patches.iter().find_map(Patch::base_target).unwrap_or(self.target.as_deref());
+        let base = Translator::load(files, target, device);
         let patched = base.and_then(|base| self.patches.iter().try_fold(base, |model, patch| model.with_patch(patch)));
         patched.map_err(|error| match error {
             Error::Target { .. } => anyhow!("{}: {error} with --to", self.name),
@@ -139,7 +140,7 @@ impl System {
     /// Writes `translator`, which comes from this system, as a folder that stands alone.
     pub fn export(&self, translator: &Translator, folder: &Path) -> Result<()> {
         let export = pollster::block_on(translator.export(&self.config))?;
-        for (file, bytes) in MODEL_FILES.iter().zip([&export.config, &self.tokenizer, &export.weights]) {
+        for (file, bytes) in MODEL_FILES.iter().zip([&export.config, &export.tokenizer, &export.weights]) {
             storage::write(&folder.join(file), bytes)?;
         }
         storage::write(&folder.join("tokenizer_config.json"), TOKENIZER_CONFIG.as_bytes())?;

@@ -33,20 +33,20 @@ pub fn publish(system: &System, site: &Path) -> Result<Model> {
             let patch = debiaser.patch(&recipe).with_context(|| system.name.clone())?;
             storage::write(&path, &patch.to_bytes())?;
         }
-        erasers.push((recipe, add(site, &storage::read(&path)?, "safetensors")?));
+        erasers.push((recipe, add(site, &storage::read(&path)?)?));
         progress.advance(1);
     }
     storage::write(&stamp, build.as_bytes())?;
 
-    let own_patches = system.patches.iter().map(|patch| add(site, &patch.to_bytes(), "safetensors"));
+    let own_patches = system.patches.iter().map(|patch| add(site, &patch.to_bytes()));
     Ok(Model {
         // A folder's path is the builder's business, not the visitors'.
         name: Path::new(&system.name).file_name().unwrap_or_default().to_string_lossy().into(),
         language,
         files: ModelAssets {
-            config: add(site, &system.config, "json")?,
-            tokenizer: add(site, &system.tokenizer, "json")?,
-            weights: add(site, &quantize(&system.weights)?, "safetensors")?,
+            config: add(site, &system.config)?,
+            tokenizer: add(site, &system.tokenizer)?,
+            weights: add(site, &quantize(&system.weights)?)?,
         },
         own_patches: own_patches.collect::<Result<_>>()?,
         erasers,
@@ -71,9 +71,10 @@ fn recipes(tied: bool) -> Vec<DebiasRecipe> {
     recipes
 }
 
-fn add(site: &Path, bytes: &[u8], extension: &str) -> Result<Asset> {
-    let sha256 = storage::sha256(bytes);
-    let path = format!("models/{sha256:.20}.{extension}");
-    storage::write(&site.join(&path), bytes)?;
-    Ok(Asset { path, bytes: bytes.len(), sha256 })
+fn add(site: &Path, bytes: &[u8]) -> Result<Asset> {
+    let (sha256, packed) = (storage::sha256(bytes), super::gzip(bytes)?);
+    // Some hosts would unpack a .gz themselves.
+    let path = format!("models/{sha256:.20}.bin");
+    storage::write(&site.join(&path), &packed)?;
+    Ok(Asset { path, transferred: packed.len(), bytes: bytes.len(), sha256 })
 }

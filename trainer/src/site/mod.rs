@@ -4,7 +4,7 @@ mod assets;
 mod page;
 mod tools;
 
-use std::{fs, path::Path};
+use std::{fs, io::Write, path::Path};
 
 use anyhow::{Context, Result};
 use doctora_shared::site::{MANIFEST_PATH, Manifest};
@@ -44,8 +44,20 @@ pub fn write(model_names: &[String], out: &Path) -> Result<()> {
     for entry in fs::read_dir(&page).with_context(|| format!("cannot read {}", page.display()))? {
         let entry = entry?;
         if entry.file_type()?.is_file() {
-            storage::write(&out.join(entry.file_name()), &storage::read(&entry.path())?)?;
+            let (path, bytes) = (out.join(entry.file_name()), storage::read(&entry.path())?);
+            storage::write(&path, &bytes)?;
+            // For `serve`, and other hosts that compress nothing themselves.
+            if path.extension().is_some_and(|extension| extension == "wasm") {
+                storage::write(&path.with_extension("wasm.gz"), &gzip(&bytes)?)?;
+            }
         }
     }
     storage::write(&manifest_path, &serde_json::to_vec(&manifest)?)
+}
+
+fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
+    // Higher levels take seconds longer on weights, and find nothing more in them.
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(3));
+    encoder.write_all(bytes)?;
+    Ok(encoder.finish()?)
 }

@@ -83,9 +83,11 @@ mod tests {
     #[test]
     fn an_epoch_follows_the_weights_and_the_budget_and_resumes_exactly() {
         let corpus = |id: u32| {
-            Vec::from_iter(
-                (0..400).map(|index| Example { source: vec![id; 1 + index % 9], target: vec![index as u32] }),
-            )
+            Vec::from_iter((0..400).map(|index| Example {
+                source: vec![id; 1 + index % 9],
+                target: vec![index as u32],
+                ..Example::default()
+            }))
         };
         let corpora = [(corpus(0), 2.0), (corpus(1), 0.25)];
         let mut batches = Batches::new(&corpora, 40, 1, Cursor::default());

@@ -13,7 +13,7 @@ use rand::{
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
-use super::Recipe;
+use super::recipe::{Corpus, Recipe, Role};
 use crate::{
     corpus::{self, Cleaner, Counts, Pair, identity},
     datasets, input,
@@ -29,13 +29,16 @@ const MIN_VALIDATION_PAIRS: usize = 10;
 pub struct Prepared {
     /// In the recipe's order.
     pub corpora: Vec<Vec<Pair>>,
-    pub validation: Vec<Pair>,
+    /// Held out of each.
+    pub validation: Vec<Vec<Pair>>,
     pub summaries: Vec<Summary>,
 }
 
 #[derive(Serialize)]
 pub struct Summary {
-    /// SHA-256 by the recipe's name for each file.
+    /// Where it was downloaded from; `None` if local files were used.
+    pub url: Option<String>,
+    /// SHA-256 by the recipe's name for each file, or by its language.
     pub files: BTreeMap<String, String>,
     #[serde(flatten)]
     pub counts: Counts,
@@ -61,7 +64,7 @@ pub fn prepare(recipe: &Recipe, target: &str) -> Result<Prepared> {
             columns.join(" and "),
             wanted.join(" to ")
         );
-        let paths = corpus.files.iter().map(|file| locate(recipe, file)).collect::<Result<Vec<_>>>()?;
+        let Source { url, names, paths } = Source::find(recipe, corpus, columns)?;
         let (mut pairs, mut counts, progress) = (Vec::new(), Counts::default(), Progress::items("Pairs read", None));
         corpus::read(&paths, columns, |pair| {
             let pair = if columns == wanted { pair } else { Pair { source: pair.target, target: pair.source } };
@@ -69,20 +72,39 @@ pub fn prepare(recipe: &Recipe, target: &str) -> Result<Prepared> {
             progress.advance(1);
         })?;
         keep_share(&mut pairs, corpus.share, &mut counts, &mut rng);
-        let files = corpus
-            .files
-            .iter()
-            .zip(&paths)
-            .map(|(name, path)| Ok((name.display().to_string(), storage::sha256_of_file(path)?)));
-        summaries.push(Summary { files: files.collect::<Result<_>>()?, counts });
+        let files = names.into_iter().zip(&paths).map(|(name, path)| Ok((name, storage::sha256_of_file(path)?)));
+        summaries.push(Summary { url, files: files.collect::<Result<_>>()?, counts });
         corpora.push(pairs);
     }
     let mut prepared = Prepared { corpora, validation: Vec::new(), summaries };
     if recipe.data.balance {
         prepared.balance(recipe, &mut rng)?;
     }
-    prepared.hold_out(recipe.data.validation, &mut rng);
+    prepared.hold_out(recipe, &mut rng);
     Ok(prepared)
+}
+
+struct Source {
+    url: Option<String>,
+    names: Vec<String>,
+    paths: Vec<PathBuf>,
+}
+
+impl Source {
+    fn find(recipe: &Recipe, corpus: &Corpus, columns: [&str; 2]) -> Result<Self> {
+        let paths = corpus.files.iter().map(|file| locate(recipe, file)).collect::<Result<Vec<_>>>()?;
+        let is_local = !paths.is_empty() && paths.iter().all(|path| path.exists());
+        let Some(upstream) = corpus.upstream.as_ref().filter(|_| !is_local) else {
+            return Ok(Self {
+                url: None,
+                names: corpus.files.iter().map(|name| name.display().to_string()).collect(),
+                paths,
+            });
+        };
+        let paths = upstream.fetch(columns)?;
+        let names = if paths.len() == 2 { columns.map(String::from).into() } else { vec![columns.join("-")] };
+        Ok(Self { url: Some(upstream.url.clone()), names, paths })
+    }
 }
 
 /// Beside the recipe, or else among the public data.
@@ -133,15 +155,16 @@ impl Prepared {
     }
 
     /// Holds out sources with all their translations, or the others would give the answer away.
-    fn hold_out(&mut self, wanted: usize, rng: &mut ChaCha8Rng) {
-        let all: Vec<&Pair> = self.corpora.iter().flatten().collect();
+    fn hold_out(&mut self, recipe: &Recipe, rng: &mut ChaCha8Rng) {
+        let trained = self.corpora.iter().zip(&recipe.corpus).filter(|(_, corpus)| corpus.role != Role::Consolidate);
+        let (all, wanted): (Vec<&Pair>, _) = (trained.flat_map(|(pairs, _)| pairs).collect(), recipe.data.validation);
         let count =
             Some(wanted.min(all.len() / VALIDATION_DIVISOR)).filter(|&count| count >= MIN_VALIDATION_PAIRS.min(wanted));
         let held: HashSet<u64> =
             all.choose_multiple(rng, count.unwrap_or(0)).map(|pair| identity(&pair.source)).collect();
         for (pairs, Summary { counts, .. }) in self.corpora.iter_mut().zip(&mut self.summaries) {
             let before = pairs.len();
-            self.validation.extend(pairs.extract_if(.., |pair| held.contains(&identity(&pair.source))));
+            self.validation.push(pairs.extract_if(.., |pair| held.contains(&identity(&pair.source))).collect());
             (counts.held_out, counts.kept) = (before - pairs.len(), pairs.len());
         }
     }
@@ -153,7 +176,7 @@ impl std::fmt::Display for Summary {
         write!(
             formatter,
             "{}: {} of {} pairs",
-            Vec::from_iter(self.files.keys().map(String::as_str)).join(" and "),
+            self.url.clone().unwrap_or_else(|| Vec::from_iter(self.files.keys().map(String::as_str)).join(" and ")),
             counts.kept,
             counts.read
         )?;

@@ -6,15 +6,19 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use doctora_shared::{Part, training::Settings};
+use doctora_shared::{
+    Part,
+    training::{Precision, Settings},
+};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::input;
+use crate::{corpus::Upstream, input};
 
 pub const VERSION: i64 = 1;
 const BASE: &str = include_str!("../../../models/presets/base.toml");
-const PRESETS: [(&str, &str); 4] = [
+const PRESETS: [(&str, &str); 5] = [
+    ("thesis-finetune", include_str!("../../../models/presets/thesis-finetune.toml")),
     ("thesis", include_str!("../../../models/presets/thesis.toml")),
     ("small", include_str!("../../../models/presets/small.toml")),
     ("tiny", include_str!("../../../models/presets/tiny.toml")),
@@ -32,6 +36,8 @@ pub struct Recipe {
     pub target: Option<String>,
     pub seed: u64,
     pub model: Option<Model>,
+    #[serde(default)]
+    pub vocabulary: Vocabulary,
     pub corpus: Vec<Corpus>,
     pub data: Data,
     pub training: Training,
@@ -51,10 +57,26 @@ pub struct Model {
     pub decoder_layers: usize,
 }
 
+/// A change to the parent's.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Vocabulary {
+    pub pieces: Vec<String>,
+    /// Of a new one for the decoder alone.
+    pub target_size: Option<usize>,
+    /// The language that the parent is then asked for, if it has several.
+    pub via: Option<String>,
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Corpus {
+    /// With an `upstream`, a local copy that takes its place if it is there.
+    #[serde(default)]
     pub files: Vec<PathBuf>,
+    pub upstream: Option<Upstream>,
+    #[serde(default)]
+    pub role: Role,
     /// Of its columns or files, if they are not the source and then the target.
     pub languages: Option<[String; 2]>,
     /// The share of its pairs to use, drawn at random.
@@ -66,6 +88,17 @@ pub struct Corpus {
     pub gender: Option<String>,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    #[default]
+    Learn,
+    /// Keeps the parent's predictions on it.
+    Replay,
+    /// Only tells elastic weight consolidation which weights matter.
+    Consolidate,
+}
+
 fn one() -> f64 {
     1.0
 }
@@ -74,6 +107,7 @@ fn one() -> f64 {
 #[serde(deny_unknown_fields)]
 pub struct Data {
     pub normalize_punctuation: bool,
+    pub truecase: bool,
     pub max_words: usize,
     pub max_ratio: f64,
     pub exclude: Vec<PathBuf>,
@@ -98,7 +132,12 @@ pub struct Training {
     /// 0 trains the weights themselves.
     #[serde(default)]
     rank: usize,
+    full: Vec<Part>,
     freeze: Vec<Part>,
+    drift: f32,
+    pub ewc: f32,
+    precision: Precision,
+    pub int8: bool,
     pub validate_every: Option<NonZeroU32>,
     pub patience: NonZeroU32,
     pub average: NonZeroUsize,
@@ -147,7 +186,9 @@ impl Recipe {
     }
 
     fn check(&self) -> Result<()> {
-        let Self { training, data, .. } = self;
+        let Self { training, data, vocabulary, .. } = self;
+        let changes_vocabulary = vocabulary.target_size.is_some() || !vocabulary.pieces.is_empty();
+        let keeps_parent = self.corpus.iter().any(|corpus| corpus.role != Role::Learn);
         let is_share = |value: f32| (0.0..1.0).contains(&value);
         for (holds, rule) in [
             (
@@ -158,6 +199,46 @@ impl Recipe {
             (
                 self.parent.is_some() || training.rank == 0,
                 "only a parent can be given an adapter; leave out training.rank",
+            ),
+            (
+                self.parent.is_some() || !(changes_vocabulary || keeps_parent),
+                "[vocabulary] and a corpus's role need a parent",
+            ),
+            (
+                self.parent.is_none() || !data.truecase,
+                "data.truecase is for a new model; a parent keeps its own casing",
+            ),
+            (
+                vocabulary.target_size.is_none() || vocabulary.pieces.is_empty(),
+                "give either vocabulary.pieces or vocabulary.target_size",
+            ),
+            (
+                vocabulary.target_size.is_none() || self.target.is_some(),
+                "a new target vocabulary needs its `target` language",
+            ),
+            (
+                vocabulary.target_size.is_none() || !keeps_parent,
+                "with a new target vocabulary, the parent has no predictions to keep; leave out the corpora's roles",
+            ),
+            (
+                vocabulary.target_size.is_some() || vocabulary.via.is_none(),
+                "vocabulary.via goes with vocabulary.target_size",
+            ),
+            (
+                vocabulary
+                    .target_size
+                    .into_iter()
+                    .chain(self.model.as_ref().map(|model| model.vocabulary))
+                    .all(|size| size <= 1 << 20),
+                "a vocabulary has at most 1048576 pieces",
+            ),
+            (
+                [training.drift, training.ewc].iter().all(|weight| (0.0..f32::INFINITY).contains(weight)),
+                "training.drift and training.ewc are 0 or more",
+            ),
+            (
+                self.corpus.iter().all(|corpus| corpus.upstream.is_some() || !corpus.files.is_empty()),
+                "a corpus needs `files` or `upstream`",
             ),
             (!self.corpus.is_empty(), "there must be at least one [[corpus]]"),
             (
@@ -187,10 +268,24 @@ impl Recipe {
     }
 
     pub fn settings(&self) -> Settings {
-        let Training { rank, ref freeze, dropout, label_smoothing, clip, relative_rates, .. } = self.training;
+        let Training {
+            rank,
+            ref full,
+            ref freeze,
+            drift,
+            precision,
+            dropout,
+            label_smoothing,
+            clip,
+            relative_rates,
+            ..
+        } = self.training;
         Settings {
             rank: (rank > 0).then_some(rank),
+            full: full.clone(),
             frozen: freeze.clone(),
+            drift,
+            precision,
             dropout,
             label_smoothing,
             clip,
@@ -234,7 +329,7 @@ mod tests {
     fn mistakes_are_named() {
         for (top, training, cause) in [
             ("preset = 'small'", "drop_out = 0.1", "unknown field `drop_out`"),
-            ("preset = 'smal'", "", "one of thesis, small"),
+            ("preset = 'smal'", "", "thesis, small"),
             ("preset = 'small'", "dropout = 1.5", "from 0 to below 1"),
             ("preset = 'small'", "steps = 0", "steps"),
             ("preset = 'small'\nparent = 'en-de'", "", "either a parent"),

@@ -1,21 +1,15 @@
 //! Keeps both columns' translations up to date through one worker. The worker has one job at a
 //! time, so whatever is typed meanwhile replaces the next job instead of queueing behind it.
 
+use doctora_shared::site::Asset;
 use leptos::{prelude::*, task::spawn_local};
-use wasm_bindgen::prelude::*;
-use web_sys::{ErrorEvent, MessageEvent, Worker, WorkerOptions};
 
-use super::adapter::{self, Adapter};
-use crate::{
-    browser::describe,
-    protocol::{Event, Job, Translation},
+use super::{
+    adapter::{self, Adapter},
+    backend::Backend,
+    connection::Connection,
 };
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Backend {
-    Cpu,
-    Gpu,
-}
+use crate::protocol::{Event, Job, Request, Translation};
 
 #[derive(Clone, PartialEq)]
 pub enum Activity {
@@ -38,6 +32,8 @@ pub struct Engine {
     /// Why the page left WebGPU by itself.
     pub gpu_failure: RwSignal<Option<String>>,
     pub activity: RwSignal<Activity>,
+    /// The GPU proved faster, and takes over when the CPU has nothing left to do.
+    moves_to_gpu: RwSignal<bool>,
     wanted: Memo<[Option<Job>; 2]>,
     /// For each column, its last finished job.
     done: RwSignal<[Option<(Job, Translation)>; 2]>,
@@ -46,12 +42,14 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn start(wanted: Memo<[Option<Job>; 2]>) -> Self {
+    /// `config` is the `config.json` of a model to time the devices with.
+    pub fn start(wanted: Memo<[Option<Job>; 2]>, config: Asset) -> Self {
         let engine = Self {
             adapter: RwSignal::new(Adapter::Missing),
             backend: RwSignal::new(None),
             gpu_failure: RwSignal::new(None),
             activity: RwSignal::new(Activity::Starting),
+            moves_to_gpu: RwSignal::new(false),
             wanted,
             done: RwSignal::new([None, None]),
             running: StoredValue::new(None),
@@ -60,11 +58,25 @@ impl Engine {
         spawn_local(async move {
             let adapter = adapter::detect().await;
             engine.adapter.set(adapter);
-            engine.backend.set(Some(if adapter == Adapter::Hardware { Backend::Gpu } else { Backend::Cpu }));
+            let known = if adapter == Adapter::Hardware { Backend::remembered() } else { Some(Backend::Cpu) };
+            // The CPU starts at once, and its download will serve either.
+            engine.backend.set(known.or(Some(Backend::Cpu)));
+            if known.is_none()
+                && let Some(faster) = Backend::faster(&config).await
+                && Backend::remembered().is_none()
+            {
+                faster.remember();
+                engine.moves_to_gpu.set(faster == Backend::Gpu);
+            }
         });
         Effect::new(move || {
             if let Some(backend) = engine.backend.get() {
                 engine.connect(backend);
+            }
+        });
+        Effect::new(move || {
+            if engine.moves_to_gpu.get() && engine.activity.get() == Activity::Idle {
+                untrack(|| engine.choose(Backend::Gpu));
             }
         });
         Effect::new(move || {
@@ -80,6 +92,14 @@ impl Engine {
     pub fn translation(self, column: usize) -> Option<(Translation, bool)> {
         let wanted = self.wanted.with(|wanted| wanted[column].clone())?;
         self.done.with(|done| done[column].as_ref().map(|(job, translation)| (translation.clone(), *job == wanted)))
+    }
+
+    /// For this visit and later ones.
+    pub fn choose(self, backend: Backend) {
+        backend.remember();
+        self.moves_to_gpu.set(false);
+        self.gpu_failure.set(None);
+        self.backend.set(Some(backend));
     }
 
     /// Starts afresh with a new worker.
@@ -101,6 +121,7 @@ impl Engine {
         match event {
             Event::Ready => self.send_next(),
             Event::Downloading { received, total } => self.activity.set(Activity::Downloading { received, total }),
+            Event::Measured { .. } => {}
             Event::Loading => self.activity.set(Activity::Loading),
             Event::Translating => self.activity.set(Activity::Translating),
             Event::Finished(outcome) => {
@@ -117,6 +138,7 @@ impl Engine {
             Event::Broken(cause) => {
                 self.connection.set_value(None);
                 if self.backend.get() == Some(Backend::Gpu) {
+                    Backend::Cpu.remember();
                     self.gpu_failure.set(Some(cause));
                     self.backend.set(Some(Backend::Cpu));
                 } else {
@@ -131,46 +153,14 @@ impl Engine {
         let next = (0..2).filter(is_outdated).find_map(|column| Some((column, self.wanted.get()[column].clone()?)));
         self.connection.with_value(|connection| {
             let Some(connection) = connection else { return };
-            self.activity.set(match next.as_ref().map(|(_, job)| connection.send(job)) {
-                Some(Ok(())) => Activity::Translating,
-                Some(Err(cause)) => Activity::Failed(cause),
-                None => Activity::Idle,
-            });
+            self.activity.set(
+                match next.as_ref().map(|(_, job)| connection.send(&Request::Translate(job.clone().into()))) {
+                    Some(Ok(())) => Activity::Translating,
+                    Some(Err(cause)) => Activity::Failed(cause),
+                    None => Activity::Idle,
+                },
+            );
         });
         self.running.set_value(next);
-    }
-}
-
-/// A worker, which ends when this is dropped.
-struct Connection(Worker);
-
-impl Connection {
-    fn open(backend: Backend, on_event: impl Fn(Event) + Copy + 'static) -> Result<Self, String> {
-        let options = WorkerOptions::new();
-        options.set_name(if backend == Backend::Gpu { "gpu-worker" } else { "cpu-worker" });
-        let worker = Worker::new_with_options("worker.js", &options).map_err(describe)?;
-        let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
-            let event = serde_json::from_str(&message.data().as_string().unwrap_or_default());
-            on_event(event.unwrap_or_else(|_| Event::Broken("it is of another version; reload the page".into())));
-        });
-        let on_error = Closure::<dyn Fn(JsValue)>::new(move |error: JsValue| {
-            on_event(Event::Broken(error.dyn_ref().map_or("its code did not load".into(), ErrorEvent::message)));
-        });
-        worker.set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
-        worker.set_onerror(Some(on_error.into_js_value().unchecked_ref()));
-        Ok(Self(worker))
-    }
-
-    fn send(&self, job: &Job) -> Result<(), String> {
-        self.0.post_message(&serde_json::to_string(job).expect("jobs are plain data").into()).map_err(describe)
-    }
-}
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        // Events that are already queued must not be taken for the next worker's.
-        self.0.set_onmessage(None);
-        self.0.set_onerror(None);
-        self.0.terminate();
     }
 }

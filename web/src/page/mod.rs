@@ -1,9 +1,11 @@
 //! The page. It holds no model: `engine` hands sentences to a worker.
 
 mod adapter;
+mod backend;
 mod browse;
 mod choices;
 mod columns;
+mod connection;
 mod controls;
 mod engine;
 mod marked;
@@ -47,7 +49,8 @@ pub fn App() -> impl IntoView {
 fn Demo(manifest: Manifest) -> impl IntoView {
     let winomt = manifest.winomt;
     let choices = Choices::from_url(manifest.models);
-    let engine = Engine::start(Memo::new(move |_| choices.jobs()));
+    let config = untrack(|| choices.with_model(|model| model.files.config.clone()));
+    let engine = Engine::start(Memo::new(move |_| choices.jobs()), config);
     view! {
         <header>
             <span class="wordmark">"Doctor"<em>"a"</em></span>

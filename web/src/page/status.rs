@@ -4,19 +4,16 @@ use leptos::prelude::*;
 
 use super::{
     adapter::Adapter,
-    engine::{Activity, Backend, Engine},
+    backend::Backend,
+    engine::{Activity, Engine},
 };
 
 #[component]
 pub fn DeviceSwitch(engine: Engine) -> impl IntoView {
-    let option = move |backend, value, label| {
-        let choose = move |_| {
-            engine.gpu_failure.set(None);
-            engine.backend.set(Some(backend));
-        };
+    let option = move |backend: Backend, label| {
         view! {
             <label>
-                <input type="radio" name="device" value=value on:change=choose
+                <input type="radio" name="device" value=backend.name() on:change=move |_| engine.choose(backend)
                     prop:checked=move || engine.backend.get() == Some(backend)
                     disabled=move || backend == Backend::Gpu && engine.adapter.get() == Adapter::Missing />
                 <span>{label}</span>
@@ -36,7 +33,7 @@ pub fn DeviceSwitch(engine: Engine) -> impl IntoView {
         <div class="device">
             <span id="device-note" class="hint" role="status">{note}</span>
             <div class="segments" role="radiogroup" aria-label="Device">
-                {option(Backend::Cpu, "cpu", "CPU")} {option(Backend::Gpu, "gpu", "WebGPU")}
+                {option(Backend::Cpu, "CPU")} {option(Backend::Gpu, "WebGPU")}
             </div>
         </div>
     }

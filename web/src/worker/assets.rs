@@ -3,9 +3,9 @@
 use doctora_shared::site::Asset;
 use js_sys::Uint8Array;
 use sha2::{Digest, Sha256};
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Cache, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestCache, Response};
+use web_sys::{Cache, ReadableStream, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestCache, Response};
 
 use super::{post, scope};
 use crate::{
@@ -13,13 +13,27 @@ use crate::{
     protocol::Event,
 };
 
+// web-sys keeps this behind a compiler flag.
+#[wasm_bindgen]
+extern "C" {
+    type DecompressionStream;
+    #[wasm_bindgen(constructor, catch)]
+    fn new(format: &str) -> Result<DecompressionStream, JsValue>;
+
+    type Pipe;
+    #[wasm_bindgen(method, js_name = pipeThrough)]
+    fn pipe_through(this: &Pipe, filter: &DecompressionStream) -> ReadableStream;
+}
+
 pub async fn load(assets: &[&Asset]) -> Result<Vec<Vec<u8>>, String> {
     let cache = open_cache().await;
-    let total = assets.iter().map(|asset| asset.bytes).sum();
+    let transferred = |assets: &[&Asset]| assets.iter().map(|asset| asset.transferred).sum::<usize>();
     let mut files: Vec<Vec<u8>> = Vec::new();
-    for asset in assets {
-        let earlier: usize = files.iter().map(Vec::len).sum();
-        let report = |received| post(&Event::Downloading { received: earlier + received, total });
+    for (index, asset) in assets.iter().enumerate() {
+        let report = |share: f64| {
+            let received = transferred(&assets[..index]) + (share * asset.transferred as f64) as usize;
+            post(&Event::Downloading { received, total: transferred(assets) });
+        };
         files.push(match cached(cache.as_ref(), asset).await {
             Some(bytes) => bytes,
             None => download(cache.as_ref(), asset, report)
@@ -37,14 +51,16 @@ async fn open_cache() -> Option<Cache> {
 }
 
 async fn cached(cache: Option<&Cache>, asset: &Asset) -> Option<Vec<u8>> {
-    let response = JsFuture::from(cache?.match_with_str(&asset.path)).await.ok()?.dyn_into().ok()?;
-    read_verified(response, asset, |_| ()).await.ok()
+    let response: Response = JsFuture::from(cache?.match_with_str(&asset.path)).await.ok()?.dyn_into().ok()?;
+    read_verified(response.body()?, asset, |_| ()).await.ok()
 }
 
-async fn download(cache: Option<&Cache>, asset: &Asset, report: impl Fn(usize)) -> Result<Vec<u8>, String> {
+async fn download(cache: Option<&Cache>, asset: &Asset, report: impl Fn(f64)) -> Result<Vec<u8>, String> {
     let response =
         fetch(&asset.path, if cache.is_some() { RequestCache::NoStore } else { RequestCache::NoCache }).await?;
-    let mut bytes = read_verified(response, asset, report).await?;
+    let packed: Pipe = response.body().ok_or("the answer was empty")?.unchecked_into();
+    let unpacked = packed.pipe_through(&DecompressionStream::new("gzip").map_err(describe)?);
+    let mut bytes = read_verified(unpacked, asset, report).await?;
     if let (Some(cache), Ok(copy)) = (cache, Response::new_with_opt_u8_array(Some(&mut bytes))) {
         // A full disk only means downloading again next time.
         JsFuture::from(cache.put_with_str(&asset.path, &copy)).await.ok();
@@ -52,20 +68,21 @@ async fn download(cache: Option<&Cache>, asset: &Asset, report: impl Fn(usize)) 
     Ok(bytes)
 }
 
-async fn read_verified(response: Response, asset: &Asset, report: impl Fn(usize)) -> Result<Vec<u8>, String> {
-    let reader: ReadableStreamDefaultReader =
-        response.body().ok_or("the answer was empty")?.get_reader().unchecked_into();
+async fn read_verified(stream: ReadableStream, asset: &Asset, report: impl Fn(f64)) -> Result<Vec<u8>, String> {
+    let reader: ReadableStreamDefaultReader = stream.get_reader().unchecked_into();
     let (mut bytes, mut hash) = (Vec::with_capacity(asset.bytes), Sha256::new());
     while bytes.len() <= asset.bytes {
-        let next: ReadableStreamReadResult = JsFuture::from(reader.read()).await.map_err(describe)?.unchecked_into();
+        // A cut connection and a stream that is not gzip look alike here; the hash reports both.
+        let Ok(next) = JsFuture::from(reader.read()).await else { break };
+        let next: ReadableStreamReadResult = next.unchecked_into();
         let Ok(chunk) = next.get_value().dyn_into::<Uint8Array>().map(|chunk| chunk.to_vec()) else { break };
         hash.update(&chunk);
         bytes.extend(chunk);
-        report(bytes.len().min(asset.bytes));
+        report((bytes.len() as f64 / asset.bytes as f64).min(1.0));
     }
     if format!("{:x}", hash.finalize()) == asset.sha256 {
         Ok(bytes)
     } else {
-        Err("the server sent a damaged or different file".into())
+        Err("the connection broke, or the server sent a damaged or different file".into())
     }
 }

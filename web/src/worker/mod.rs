@@ -1,6 +1,7 @@
 //! Translates off the page's thread, so that typing never stalls.
 
 mod assets;
+mod rehearsal;
 mod systems;
 
 use doctora_shared::{Device, Error};
@@ -11,7 +12,7 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 use self::systems::Systems;
 use crate::{
     browser::within,
-    protocol::{Event, Job, Translation},
+    protocol::{Event, Job, Request, Translation},
 };
 
 /// Some WebGPU drivers never answer.
@@ -59,12 +60,24 @@ async fn serve(device: Device) -> String {
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
     post(&Event::Ready);
 
-    let mut systems = Systems::new(device);
+    let mut systems = Systems::new(device.clone());
+    // The second column mostly repeats the first, which is then a good guess.
+    let mut last: Option<(Job, String)> = None;
     loop {
-        let Some(Ok(Job { system, text, beam })) = jobs.next().await.map(|json| serde_json::from_str(&json)) else {
+        let Some(Ok(request)) = jobs.next().await.map(|json| serde_json::from_str(&json)) else {
             return "the page is of another version; reload it".into();
         };
-        let translator = match systems.get(&system).await {
+        let job = match request {
+            Request::Translate(job) => *job,
+            Request::Measure(config) => match rehearsal::measure(&config, &device).await {
+                Ok(milliseconds) => {
+                    post(&Event::Measured { milliseconds });
+                    continue;
+                }
+                Err(cause) => return cause,
+            },
+        };
+        let translator = match systems.get(&job.system).await {
             Ok(translator) => translator,
             Err(message) => {
                 post(&Event::Finished(Err(message)));
@@ -73,8 +86,10 @@ async fn serve(device: Device) -> String {
         };
         post(&Event::Translating);
         let started = js_sys::Date::now();
-        let lines = Vec::from_iter(text.lines());
-        let work = translator.translate(&lines, beam);
+        let lines = Vec::from_iter(job.text.lines());
+        let like = last.take().filter(|(last, _)| last.text == job.text && last.system.language == job.system.language);
+        let draft = like.map(|(_, draft)| draft).unwrap_or_default();
+        let work = translator.translate_like(&lines, job.beam, &draft);
         let finished = if translator.device().is_emulated() {
             Some(work.await)
         } else {
@@ -86,6 +101,7 @@ async fn serve(device: Device) -> String {
             Err(error @ (Error::Device(_) | Error::NotFinite)) => return error.to_string(),
             Err(error) => Err(format!("Cannot translate: {error}.")),
         };
+        last = outcome.as_ref().ok().map(|translation| (job, translation.text.clone()));
         post(&Event::Finished(outcome));
     }
 }

@@ -2,7 +2,7 @@
 
 use doctora_shared::{Device, Error, ModelFiles, Patch, Translator, site::ModelAssets};
 
-use super::{assets, post};
+use super::{assets, post, rehearsal};
 use crate::protocol::{Event, System};
 
 /// The two columns.
@@ -41,9 +41,16 @@ impl Systems {
             _ => {
                 (self.base, self.recent) = (None, Vec::new());
                 let ModelAssets { config, tokenizer, weights } = &system.files;
-                let bytes = assets::load(&[config, tokenizer, weights]).await?;
+                let config = assets::load(&[config]).await?.remove(0);
+                // A failure here will recur, and be reported, in the real work.
+                let warm_up = async {
+                    if !self.device.is_cpu() && !self.device.is_emulated() {
+                        rehearsal::warm_up(&config, &self.device).await.ok();
+                    }
+                };
+                let bytes = futures::join!(async { assets::load(&[tokenizer, weights]).await }, warm_up).0?;
                 post(&Event::Loading);
-                let files = ModelFiles { config: &bytes[0], tokenizer: &bytes[1], weights: &bytes[2] };
+                let files = ModelFiles { config: &config, tokenizer: &bytes[0], weights: &bytes[1] };
                 let base = Translator::load(files, target, &self.device).map_err(unusable)?;
                 self.base.insert((system.files.clone(), base)).1.clone()
             }

@@ -1,8 +1,13 @@
 //! The inner loop of the int8 product, once, over each instruction set's dot product.
-//! All of the crate's `unsafe` is here: SIMD loads take raw pointers, and AVX2 is detected at run time.
+//! It needs `unsafe` because SIMD loads take raw pointers, and AVX2 is detected at run time.
 #![allow(unsafe_code)]
+#![allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
 
 use super::int8_product::{Block, Rounded};
+use crate::model::int8::{Line, PANEL};
+
+/// As many pairs of products as a 32-bit sum always holds.
+const RUN: usize = 256;
 
 /// Multiplies with the best instructions of this CPU.
 pub(super) fn fastest(inputs: &Rounded, block: Block) {
@@ -12,7 +17,7 @@ pub(super) fn fastest(inputs: &Rounded, block: Block) {
         return unsafe { avx2::multiply(inputs, block) };
     }
     #[cfg(target_feature = "simd128")]
-    multiply::<_, 8>(wasm::Simd128, inputs, block);
+    multiply::<_, 4, 8, 4>(wasm::Simd128, inputs, block);
     #[cfg(not(target_feature = "simd128"))]
     portable(inputs, block);
 }
@@ -23,95 +28,152 @@ pub(super) fn portable(inputs: &Rounded, block: Block) {
     #[derive(Clone, Copy)]
     struct Portable;
 
-    impl Lanes<8> for Portable {
-        type Words = [i16; 8];
-        type Sums = [i32; 8];
+    impl Lanes<4> for Portable {
+        type Pairs = [[i16; 2]; 4];
+        type Sums = [i32; 4];
 
-        fn zero(self) -> [i32; 8] {
-            [0; 8]
+        fn zero(self) -> [i32; 4] {
+            [0; 4]
         }
-        fn load(self, inputs: &[i16; 8]) -> [i16; 8] {
-            *inputs
+        fn repeat(self, input: &[i16; 2]) -> Self::Pairs {
+            [*input; 4]
         }
-        fn widen(self, weights: &[i8; 8]) -> [i16; 8] {
-            weights.map(i16::from)
+        fn widen(self, weights: &[[i8; 2]; 4]) -> Self::Pairs {
+            weights.map(|pair| pair.map(i16::from))
         }
-        fn accumulate(self, sums: [i32; 8], left: [i16; 8], right: [i16; 8]) -> [i32; 8] {
-            std::array::from_fn(|lane| sums[lane] + i32::from(left[lane]) * i32::from(right[lane]))
+        fn accumulate(self, sums: [i32; 4], left: Self::Pairs, right: Self::Pairs) -> [i32; 4] {
+            let product = |lane: usize, half: usize| i32::from(left[lane][half]) * i32::from(right[lane][half]);
+            std::array::from_fn(|lane| sums[lane] + product(lane, 0) + product(lane, 1))
         }
-        fn total(self, sums: [i32; 8]) -> i32 {
-            sums.iter().sum()
+        fn store(self, sums: [i32; 4]) -> [i32; 4] {
+            sums
         }
     }
 
-    multiply(Portable, inputs, block);
+    multiply::<_, 4, 8, 4>(Portable, inputs, block);
 }
 
-/// Vectors of `N` 16-bit words. Holding a value of the type proves that its instructions exist.
+/// Vectors of `N` pairs of 16-bit words. Holding a value of the type proves that its instructions exist.
 trait Lanes<const N: usize>: Copy {
-    type Words: Copy;
+    type Pairs: Copy;
     type Sums: Copy;
 
     fn zero(self) -> Self::Sums;
-    fn load(self, inputs: &[i16; N]) -> Self::Words;
-    fn widen(self, weights: &[i8; N]) -> Self::Words;
-    fn accumulate(self, sums: Self::Sums, left: Self::Words, right: Self::Words) -> Self::Sums;
-    fn total(self, sums: Self::Sums) -> i32;
+    fn repeat(self, input: &[i16; 2]) -> Self::Pairs;
+    fn widen(self, weights: &[[i8; 2]; N]) -> Self::Pairs;
+    /// Adds each lane's dot product.
+    fn accumulate(self, sums: Self::Sums, left: Self::Pairs, right: Self::Pairs) -> Self::Sums;
+    fn store(self, sums: Self::Sums) -> [i32; N];
 }
 
+/// `WHOLE` vectors span a panel. The sums of `TALL` inputs by two vectors fit in the registers.
 #[inline(always)]
-fn multiply<L: Lanes<N>, const N: usize>(lanes: L, inputs: &Rounded, mut block: Block) {
-    let mut first = 0;
-    while first < inputs.scales.len() {
-        // Four inputs by two weight rows fill sixteen registers without spilling.
-        first += match inputs.scales.len() - first {
-            1 => tiles::<L, N, 1, 4>(lanes, inputs, first, &mut block),
-            2 => tiles::<L, N, 2, 4>(lanes, inputs, first, &mut block),
-            3 => tiles::<L, N, 3, 2>(lanes, inputs, first, &mut block),
-            _ => tiles::<L, N, 4, 2>(lanes, inputs, first, &mut block),
-        };
-    }
-}
-
-/// Multiplies `I` inputs by the whole block, `W` weight rows at a time, and returns `I`.
-#[inline(always)]
-#[allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
-fn tiles<L: Lanes<N>, const N: usize, const I: usize, const W: usize>(
+fn multiply<L: Lanes<N>, const N: usize, const WHOLE: usize, const TALL: usize>(
     lanes: L,
     inputs: &Rounded,
-    first: usize,
+    mut block: Block,
+) {
+    let (tiles, mut rest) = inputs.dense.as_chunks::<TALL>();
+    for &tile in tiles {
+        dense::<L, N, TALL, 2>(lanes, inputs, tile, &mut block);
+    }
+    if let Some((&tile, after)) = rest.split_first_chunk() {
+        dense::<L, N, 4, 2>(lanes, inputs, tile, &mut block);
+        rest = after;
+    }
+    match *rest {
+        [a] => dense::<L, N, 1, WHOLE>(lanes, inputs, [a], &mut block),
+        [a, b] => dense::<L, N, 2, 4>(lanes, inputs, [a, b], &mut block),
+        [a, b, c] => dense::<L, N, 3, 2>(lanes, inputs, [a, b, c], &mut block),
+        _ => {}
+    }
+    for (panel, lines) in block.lines.chunks(block.pairs).enumerate() {
+        for (input, places) in &inputs.sparse {
+            let values = &inputs.values[input * lines.len()..][..lines.len()];
+            for run in places.chunks(RUN) {
+                let mut sums = [[lanes.zero(); WHOLE]];
+                for &place in run {
+                    step(lanes, &mut sums, &lines[place as usize], 0, [&values[place as usize]]);
+                }
+                add_sums(lanes, &sums[0], inputs, *input, panel * PANEL, &mut block);
+            }
+        }
+    }
+}
+
+/// Multiplies `I` inputs by the whole block, `V` vectors of weight rows at a time.
+#[inline(always)]
+fn dense<L: Lanes<N>, const N: usize, const I: usize, const V: usize>(
+    lanes: L,
+    inputs: &Rounded,
+    tile: [usize; I],
     block: &mut Block,
-) -> usize {
-    let (stride, rows) = (block.stride, block.scales.len());
-    let steps = stride / N;
-    let mut input_rows: [&[[i16; N]]; I] = [&[]; I];
-    for i in 0..I {
-        input_rows[i] = &inputs.values[(first + i) * stride..].as_chunks().0[..steps];
-    }
-    for row in (0..rows).step_by(W) {
-        let mut weight_rows: [&[[i8; N]]; W] = [&[]; W];
-        for w in 0..W {
-            // A last tile that overhangs repeats the final row, and drops its sums below.
-            weight_rows[w] = &block.weights[(row + w).min(rows - 1) * stride..].as_chunks().0[..steps];
-        }
-        let mut sums = [[lanes.zero(); W]; I];
-        for step in 0..steps {
-            for w in 0..W {
-                let weights = lanes.widen(&weight_rows[w][step]);
+) {
+    let pairs = block.pairs;
+    for (panel, lines) in block.lines.chunks(pairs).enumerate() {
+        for (run, lines) in lines.chunks(RUN).enumerate() {
+            let mut values: [&[[i16; 2]]; I] = [&[]; I];
+            for i in 0..I {
+                values[i] = &inputs.values[tile[i] * pairs + run * RUN..][..lines.len()];
+            }
+            for part in 0..PANEL / (V * N) {
+                let mut sums = [[lanes.zero(); V]; I];
+                for place in 0..lines.len() {
+                    let mut column = [&[0; 2]; I];
+                    for i in 0..I {
+                        column[i] = &values[i][place];
+                    }
+                    step(lanes, &mut sums, &lines[place], part * V, column);
+                }
                 for i in 0..I {
-                    sums[i][w] = lanes.accumulate(sums[i][w], lanes.load(&input_rows[i][step]), weights);
-                }
-            }
-        }
-        for i in 0..I {
-            for w in 0..W {
-                if let Some(output) = block.outputs[first + i].get_mut(row + w) {
-                    *output = lanes.total(sums[i][w]) as f32 * inputs.scales[first + i] * block.scales[row + w];
+                    add_sums(lanes, &sums[i], inputs, tile[i], panel * PANEL + part * V * N, block);
                 }
             }
         }
     }
-    I
+}
+
+/// One pair of each input, times `V` vectors of `line` from the `first` on.
+#[inline(always)]
+fn step<L: Lanes<N>, const N: usize, const I: usize, const V: usize>(
+    lanes: L,
+    sums: &mut [[L::Sums; V]; I],
+    line: &Line,
+    first: usize,
+    inputs: [&[i16; 2]; I],
+) {
+    let vectors = &line.0.as_chunks::<N>().0[first..][..V];
+    for i in 0..I {
+        let input = lanes.repeat(inputs[i]);
+        for v in 0..V {
+            sums[i][v] = lanes.accumulate(sums[i][v], input, lanes.widen(&vectors[v]));
+        }
+    }
+}
+
+/// Scales the sums of the block's rows from `row` on into an input's outputs. Padding rows have none.
+#[inline(always)]
+fn add_sums<L: Lanes<N>, const N: usize, const V: usize>(
+    lanes: L,
+    sums: &[L::Sums; V],
+    inputs: &Rounded,
+    input: usize,
+    row: usize,
+    block: &mut Block,
+) {
+    let mut stored = [[0; N]; V];
+    for v in 0..V {
+        stored[v] = lanes.store(sums[v]);
+    }
+    let (row, scale) = (row.min(block.scales.len()), inputs.scales[input]);
+    let add = |outputs: &mut [f32], scales: &[f32]| {
+        for ((output, row_scale), &sum) in outputs.iter_mut().zip(scales).zip(stored.as_flattened()) {
+            *output += sum as f32 * scale * row_scale;
+        }
+    };
+    let (outputs, scales) = (&mut block.outputs[input][row..], &block.scales[row..]);
+    // The usual case stands apart because a constant length vectorises.
+    if scales.len() >= V * N { add(&mut outputs[..V * N], &scales[..V * N]) } else { add(outputs, scales) }
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -126,25 +188,24 @@ mod avx2 {
 
     #[target_feature(enable = "avx2")]
     pub fn multiply(inputs: &Rounded, block: Block) {
-        super::multiply(Avx2, inputs, block);
+        super::multiply::<_, 8, 4, 5>(Avx2, inputs, block);
     }
 
-    impl Lanes<16> for Avx2 {
-        type Words = __m256i;
+    impl Lanes<8> for Avx2 {
+        type Pairs = __m256i;
         type Sums = __m256i;
 
         #[inline(always)]
         fn zero(self) -> __m256i {
+            bytemuck::cast([0; 8])
+        }
+        #[inline(always)]
+        fn repeat(self, input: &[i16; 2]) -> __m256i {
             // SAFETY: `self` proves AVX2.
-            unsafe { _mm256_setzero_si256() }
+            unsafe { _mm256_set1_epi32(bytemuck::cast(*input)) }
         }
         #[inline(always)]
-        fn load(self, inputs: &[i16; 16]) -> __m256i {
-            // SAFETY: `self` proves AVX2, and the unaligned load reads the array's 32 bytes.
-            unsafe { _mm256_loadu_si256(inputs.as_ptr().cast()) }
-        }
-        #[inline(always)]
-        fn widen(self, weights: &[i8; 16]) -> __m256i {
+        fn widen(self, weights: &[[i8; 2]; 8]) -> __m256i {
             // SAFETY: `self` proves AVX2, and the unaligned load reads the array's 16 bytes.
             unsafe { _mm256_cvtepi8_epi16(_mm_loadu_si128(weights.as_ptr().cast())) }
         }
@@ -154,13 +215,8 @@ mod avx2 {
             unsafe { _mm256_add_epi32(sums, _mm256_madd_epi16(left, right)) }
         }
         #[inline(always)]
-        fn total(self, sums: __m256i) -> i32 {
-            // SAFETY: `self` proves AVX2.
-            unsafe {
-                let four = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256::<1>(sums));
-                let two = _mm_add_epi32(four, _mm_unpackhi_epi64(four, four));
-                _mm_cvtsi128_si32(_mm_add_epi32(two, _mm_shuffle_epi32::<1>(two)))
-            }
+        fn store(self, sums: __m256i) -> [i32; 8] {
+            bytemuck::cast(sums)
         }
     }
 }
@@ -174,8 +230,8 @@ mod wasm {
     #[derive(Clone, Copy)]
     pub struct Simd128;
 
-    impl Lanes<8> for Simd128 {
-        type Words = v128;
+    impl Lanes<4> for Simd128 {
+        type Pairs = v128;
         type Sums = v128;
 
         #[inline(always)]
@@ -183,23 +239,23 @@ mod wasm {
             i32x4_splat(0)
         }
         #[inline(always)]
-        fn load(self, inputs: &[i16; 8]) -> v128 {
-            // SAFETY: the load needs no alignment, and reads the array's 16 bytes.
-            unsafe { v128_load(inputs.as_ptr().cast()) }
+        fn repeat(self, input: &[i16; 2]) -> v128 {
+            // SAFETY: the load needs no alignment, and reads the array's 4 bytes.
+            unsafe { v128_load32_splat(input.as_ptr().cast()) }
         }
         #[inline(always)]
-        fn widen(self, weights: &[i8; 8]) -> v128 {
+        fn widen(self, weights: &[[i8; 2]; 4]) -> v128 {
             // SAFETY: the load needs no alignment, and reads the array's 8 bytes.
-            unsafe { i16x8_load_extend_i8x8(weights.as_ptr()) }
+            unsafe { i16x8_load_extend_i8x8(weights.as_ptr().cast()) }
         }
         #[inline(always)]
         fn accumulate(self, sums: v128, left: v128, right: v128) -> v128 {
             i32x4_add(sums, i32x4_dot_i16x8(left, right))
         }
         #[inline(always)]
-        fn total(self, sums: v128) -> i32 {
-            let two = i32x4_add(sums, i32x4_shuffle::<2, 3, 0, 1>(sums, sums));
-            i32x4_extract_lane::<0>(two) + i32x4_extract_lane::<1>(two)
+        fn store(self, sums: v128) -> [i32; 4] {
+            // SAFETY: both types are 16 bytes, and every pattern is valid in each.
+            unsafe { std::mem::transmute(sums) }
         }
     }
 }

@@ -1,0 +1,59 @@
+//! Greedy search that guesses ahead from a similar translation. One pass of the decoder checks many
+//! guesses for little more than the cost of one token, and only those that greedy search would have
+//! chosen are kept.
+
+use super::{Search, length_limit};
+use crate::{device::read, error::Result};
+
+/// Tokens that one pass takes at most; later guesses are too often wasted.
+const PASS: usize = 8;
+
+pub(super) async fn search(search: &Search<'_>, source: &[u32], draft: &[u32]) -> Result<Vec<u32>> {
+    let model = search.model;
+    let mut cache = model.encode(&[source]);
+    cache.reserve(1);
+    let mut target = Vec::new();
+    loop {
+        let guesses = guess(&target, draft);
+        let mut tokens = vec![*target.last().unwrap_or(&model.start_token)];
+        tokens.extend(guesses);
+        if !guesses.is_empty() && !model.device.is_cpu() {
+            tokens.resize(PASS, model.end_token);
+        }
+        let logits = read(model.logits(model.decode(&tokens, 1, &mut cache))).await?;
+        for (place, logits) in logits.chunks(model.vocabulary_size()).enumerate() {
+            let (token, _) = search.best(logits, 1)?[0];
+            if token == model.end_token {
+                return Ok(target);
+            }
+            target.push(token);
+            if target.len() == length_limit(source) {
+                return Ok(target);
+            }
+            if guesses.get(place) != Some(&token) {
+                break;
+            }
+        }
+        cache.rewind(target.len());
+    }
+}
+
+/// What follows the place in `draft` that best matches the end of `target`.
+fn guess<'a>(target: &[u32], draft: &'a [u32]) -> &'a [u32] {
+    let agreement = |end: usize| draft[..end].iter().rev().zip(target.iter().rev()).take_while(|(a, b)| a == b).count();
+    let places = (0..draft.len()).filter(|&end| target.is_empty() || agreement(end) > 0);
+    let best = places.min_by_key(|&end| (std::cmp::Reverse(agreement(end)), end.abs_diff(target.len())));
+    best.map_or(&[], |start| &draft[start..draft.len().min(start + PASS - 1)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::guess;
+
+    #[test]
+    fn guessing_resumes_after_a_word_that_differs() {
+        let draft = [1, 2, 3, 1, 4, 5];
+        let guesses = [&[][..], &[9], &[9, 2], &[9, 2, 3, 1], &[4, 5]].map(|target| guess(target, &draft));
+        assert_eq!(guesses, [&draft[..], &[], &[3, 1, 4, 5], &[4, 5], &[]]);
+    }
+}

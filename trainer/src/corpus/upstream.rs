@@ -1,0 +1,102 @@
+//! Corpora as their publishers pack them.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    download::{Checksum, agent, download},
+    storage,
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Upstream {
+    pub url: String,
+    format: Format,
+    sha256: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Format {
+    /// A gzipped tar with a file of lines for each language.
+    EuroparlV7,
+    /// A zip with a file of lines for each language, which OPUS calls its Moses format.
+    Opus,
+    /// A zip with one TSV file, English first, as manythings.org publishes Tatoeba.
+    Tatoeba,
+    /// One TSV or TMX file.
+    File,
+}
+
+impl Upstream {
+    /// The corpus's files in the cache, downloaded and unpacked if they are not there yet.
+    pub fn fetch(&self, languages: [&str; 2]) -> Result<Vec<PathBuf>> {
+        let key = storage::sha256(format!("{} {:?}", self.url, self.sha256).as_bytes());
+        let folder = storage::cache()?.join("corpora").join(&key[..16]);
+        let last_part = self.url.split(['?', '#']).next().and_then(|path| path.rsplit(['/', '\\']).next());
+        let name = last_part.filter(|name| name.contains(char::is_alphanumeric)).unwrap_or("corpus");
+        let archive = folder.join(name);
+        if !archive.is_file() {
+            let checksum = self.sha256.as_deref().map_or(Checksum::Unknown, Checksum::Sha256);
+            download(agent().get(&self.url), name, checksum, &archive)
+                .with_context(|| format!("cannot download {}; save it as {}", self.url, archive.display()))?;
+        }
+        let endings = match self.format {
+            Format::File => return Ok(vec![archive]),
+            Format::Tatoeba => vec!["txt"],
+            Format::EuroparlV7 | Format::Opus => languages.into(),
+        };
+        let unpack = |ending: &str| {
+            let path = folder.join(format!("unpacked-{:.8}", storage::sha256(ending.as_bytes())));
+            if !path.is_file() {
+                storage::write_with(&path, |file| self.unpack(&archive, &format!(".{ending}"), file))
+                    .with_context(|| format!("cannot unpack {}; remove it to download it again", archive.display()))?;
+            }
+            Ok(path)
+        };
+        endings.into_iter().map(unpack).collect()
+    }
+
+    /// Members' names choose one, and are never used as paths.
+    fn unpack(&self, archive: &Path, ending: &str, to: &mut File) -> Result<()> {
+        let is_wanted = |path: &str| {
+            path.rsplit('/').next().is_some_and(|name| name.ends_with(ending) && !name.starts_with(['_', '.']))
+        };
+        let file = File::open(archive)?;
+        if self.format == Format::EuroparlV7 {
+            let mut tar = tar::Archive::new(flate2::read::GzDecoder::new(file));
+            for member in tar.entries()? {
+                let mut member = member?;
+                if is_wanted(&String::from_utf8_lossy(&member.path_bytes())) {
+                    return copy(member.size(), &mut member, to);
+                }
+            }
+        } else {
+            let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
+            let zip = rawzip::ZipArchive::from_file(file, &mut buffer)?;
+            let mut members = zip.entries(&mut buffer);
+            while let Some(member) = members.next_entry()? {
+                if is_wanted(&String::from_utf8_lossy(member.file_path().as_ref())) {
+                    let packed = zip.get_entry(member.wayfinder())?;
+                    let bytes: Box<dyn Read> = match member.compression_method() {
+                        rawzip::CompressionMethod::Store => Box::new(packed.reader()),
+                        _ => Box::new(flate2::read::DeflateDecoder::new(packed.reader())),
+                    };
+                    return copy(member.uncompressed_size_hint(), &mut packed.verifying_reader(bytes), to);
+                }
+            }
+        }
+        bail!("it has no file that ends in {ending}")
+    }
+}
+
+fn copy(size: u64, member: &mut impl Read, to: &mut File) -> Result<()> {
+    if io::copy(member, to)? == size { Ok(()) } else { bail!("it is cut short") }
+}

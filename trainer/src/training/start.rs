@@ -1,0 +1,112 @@
+//! All that a run has before its first step: the model, and its data as tokens.
+
+use anyhow::{Result, ensure};
+use doctora_shared::{
+    Device, Translator,
+    training::{Architecture, Example, ExampleMaker, Learner, NewModel, vocabulary},
+};
+use rayon::prelude::*;
+
+use super::{
+    data::{self, Prepared, Summary},
+    recipe::{self, Recipe, Role},
+};
+use crate::{corpus::Pair, models::System, progress::Progress};
+
+/// More text than this hardly changes a vocabulary.
+const VOCABULARY_PAIRS: usize = 200_000;
+/// Nor does more than this much of long sentences.
+const VOCABULARY_BYTES: usize = 20_000_000;
+
+pub struct Start {
+    pub system: System,
+    pub learner: Learner,
+    /// To train on, each with its weight.
+    pub corpora: Vec<(Vec<Example>, f64)>,
+    /// To consolidate the parent's weights on.
+    pub consolidated: Vec<Example>,
+    pub validation: Vec<Example>,
+    pub validation_pairs: Vec<Pair>,
+    pub summaries: Vec<Summary>,
+}
+
+impl Start {
+    pub fn new(recipe: &Recipe, device: &Device) -> Result<Self> {
+        let new_size = recipe.vocabulary.target_size;
+        let to = if new_size.is_some() { &recipe.vocabulary.via } else { &recipe.target };
+        let parent = recipe.parent.as_ref().map(|name| System::find(name, to.as_deref())).transpose()?;
+        let loaded = parent.as_ref().map(|parent| parent.load(device)).transpose()?;
+        let target = recipe.target.as_deref().or(loaded.as_ref().and_then(Translator::target));
+        let target = target.unwrap_or_default().to_owned();
+
+        let prepared = data::prepare(recipe, &target)?;
+        prepared.summaries.iter().for_each(|summary| eprintln!("{summary}"));
+        let sample = vocabulary_sample(&prepared);
+        ensure!(!sample.is_empty(), "no pair is left to train on");
+        let (mut system, parent) = match parent.zip(loaded) {
+            Some(parent) => parent,
+            None => {
+                let system = new_model(recipe, &sample)?;
+                let start = system.load(device)?;
+                (system, start)
+            }
+        };
+        let change = match (new_size, &recipe.vocabulary.pieces[..]) {
+            (Some(size), _) => {
+                eprintln!("Learning a target vocabulary of up to {size} pieces");
+                system.target = Some(target.clone());
+                Some(vocabulary::new_target(&parent, &target, size, &sample)?)
+            }
+            (None, []) => None,
+            (None, pieces) => Some(vocabulary::add_pieces(&parent, pieces)?),
+        };
+        let learner = Learner::new(&parent, change, recipe.settings())?;
+
+        let (translator, Prepared { corpora: pairs, validation: held_out, summaries }) =
+            (learner.translator(), prepared);
+        let (mut corpora, mut consolidated, mut validation) = (Vec::new(), Vec::new(), Vec::new());
+        for ((pairs, held_out), corpus) in pairs.into_iter().zip(&held_out).zip(&recipe.corpus) {
+            let examples = tokenize(&translator, &pairs, corpus.role)?;
+            validation.extend(tokenize(&translator, held_out, corpus.role)?);
+            match corpus.role {
+                Role::Consolidate => consolidated.extend(examples),
+                Role::Learn | Role::Replay => corpora.push((examples, corpus.weight)),
+            }
+        }
+        ensure!(corpora.iter().any(|(examples, _)| !examples.is_empty()), "no pair is left to train on");
+        Ok(Self { system, learner, corpora, consolidated, validation, validation_pairs: held_out.concat(), summaries })
+    }
+}
+
+fn vocabulary_sample(data: &Prepared) -> Vec<[&str; 2]> {
+    let pairs = || data.corpora.iter().flatten().map(|pair| [pair.source.as_str(), &pair.target]);
+    let bytes: usize = pairs().flatten().map(str::len).sum();
+    pairs().step_by(pairs().count().div_ceil(VOCABULARY_PAIRS).max(bytes.div_ceil(VOCABULARY_BYTES)).max(1)).collect()
+}
+
+fn new_model(recipe: &Recipe, sample: &[[&str; 2]]) -> Result<System> {
+    let &recipe::Model { vocabulary, width, heads, feed_forward, encoder_layers, decoder_layers } =
+        recipe.model.as_ref().expect("a recipe has a parent or a model");
+    eprintln!("Learning a vocabulary of up to {vocabulary} pieces");
+    let architecture = Architecture { width, heads, feed_forward, encoder_layers, decoder_layers };
+    let NewModel { config, tokenizer, weights } =
+        NewModel::new(architecture, vocabulary, sample, recipe.data.truecase, recipe.seed)?;
+    Ok(System::unsaved([config, tokenizer, weights], recipe.target.clone()))
+}
+
+fn tokenize(translator: &Translator, pairs: &[Pair], role: Role) -> Result<Vec<Example>> {
+    let progress = Progress::items("Pairs tokenized", Some(pairs.len() as u64));
+    let shares = pairs.par_chunks(pairs.len().div_ceil(rayon::current_num_threads()).max(1));
+    let examples = shares.flat_map_iter(|pairs| {
+        let mut maker = ExampleMaker::new(translator);
+        let pairs = pairs.iter().inspect(|_| progress.advance(1));
+        pairs.filter_map(move |pair| maker.example(&pair.source, &pair.target).transpose())
+    });
+    let examples = examples.map(|example| Ok(Example { is_replay: role == Role::Replay, ..example? }));
+    let examples: Vec<Example> = examples.collect::<Result<_>>()?;
+    if examples.len() < pairs.len() {
+        let count = pairs.len() - examples.len();
+        eprintln!("warning: {count} pairs have too many tokens for the model, and are left out");
+    }
+    Ok(examples)
+}
