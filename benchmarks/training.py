@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from transformers import AutoModelForSeq2SeqLM
@@ -30,7 +30,7 @@ def run_doctora(options: argparse.Namespace, folder: Path) -> list[Step]:
     return [Step(**step) for step in json.loads(output)]
 
 
-def add_adapters(model: Any, rank: int) -> None:
+def add_adapters(model: torch.nn.Module, rank: int) -> None:
     model.requires_grad_(False)
     for name, layer in list(model.named_modules()):
         if isinstance(layer, torch.nn.Linear) and name != "lm_head":
@@ -41,7 +41,7 @@ def add_adapters(model: Any, rank: int) -> None:
             layer.register_forward_hook(lambda layer, inputs, output: output + layer.adapter(*inputs))
 
 
-def padded(rows: list[list[int]], value: int) -> Any:
+def padded(rows: list[list[int]], value: int) -> torch.Tensor:
     length = max(map(len, rows))
     return torch.tensor([row + [value] * (length - len(row)) for row in rows])
 
