@@ -90,7 +90,7 @@ def prepare_peer() -> Path:
 def compare_cpus(url: str, sentences: list[str]) -> None:
     tokenizer = Tokenizer.from_pretrained(MODEL)
     times: dict[str, list[float]] = {"first": [], "second": [], "peer": []}
-    same = 0
+    same = changed = 0
     with open_tab(url) as own, open_tab(url) as peer:
         own.run("startDoctora('cpu-worker')")
         peer.run("startPeer()")
@@ -103,6 +103,7 @@ def compare_cpus(url: str, sentences: list[str]) -> None:
             for name, run in runs.items():
                 times[name].append(run["milliseconds"])
             same += tokenizer.decode(runs["peer"]["output"]) == runs["first"]["output"]
+            changed += runs["first"]["output"] != runs["second"]["output"]
         memory = own.megabytes(), peer.megabytes()
     # The first sentences load the models and let the browser optimise the code.
     first, second, other = (statistics.mean(found[3:]) for found in times.values())
@@ -110,7 +111,7 @@ def compare_cpus(url: str, sentences: list[str]) -> None:
     both = f"{first + second:.0f} ({2 * other / (first + second):.2f}×)"
     print(f"| Doctora | {first:.0f} ({other / first:.2f}×) | {both} | {memory[0][0]:.0f} | {memory[0][1]:.0f} |")
     print(f"| {RUNTIME} | {other:.0f} | {2 * other:.0f} | {memory[1][0]:.0f} | {memory[1][1]:.0f} |")
-    print(f"{same} of {len(sentences)} translations are the same in both")
+    print(f"{same} of {len(sentences)} translations are the same in both engines; the patch changes {changed}")
 
 
 def count_gpu_calls(url: str, site: Path, sentences: list[str]) -> None:
@@ -125,7 +126,7 @@ def count_gpu_calls(url: str, site: Path, sentences: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", help="en-de with a rank-8 adapter, as `doctora finetune` makes it")
+    parser.add_argument("--model", default="en-de-debiased", help="en-de with an adapter for the second column")
     parser.add_argument("--doctora", default="doctora", help="the binary")
     parser.add_argument("--sentences", type=int, default=33, help="of WinoMT")
     parser.add_argument("--webgpu", action="store_true", help="count WebGPU's calls instead")

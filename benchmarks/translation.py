@@ -52,7 +52,8 @@ def transformers_engine(beam: int) -> Translate:
     from transformers import AutoTokenizer, T5ForConditionalGeneration
 
     print(flush=True)
-    tokenizer, model = AutoTokenizer.from_pretrained(MODEL), T5ForConditionalGeneration.from_pretrained(MODEL)
+    tokenizer = AutoTokenizer.from_pretrained(MODEL, local_files_only=True)
+    model = T5ForConditionalGeneration.from_pretrained(MODEL, local_files_only=True)
 
     def translate(lines: list[str]) -> list[str]:
         done: dict[str, str] = {}

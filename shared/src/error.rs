@@ -27,6 +27,10 @@ pub enum Error {
         tokens: usize,
         limit: usize,
     },
+    #[error(
+        "the model was not trained to take a choice of gender; use a -debiased model, or make one with `doctora debias --method counterfactual`"
+    )]
+    NoMarks,
     #[error("cannot debias: {0}")]
     Debias(String),
     #[error("the model's scores are not numbers; its weights or the device are faulty")]

@@ -30,6 +30,20 @@ pub(crate) fn english_nouns() -> impl Iterator<Item = &'static str> {
     pairs(file_of!(Language::English, "people.tsv")).map(|(word, _)| word)
 }
 
+/// More English nouns for people, each with its plural.
+pub(crate) fn english_plurals() -> impl Iterator<Item = (&'static str, &'static str)> {
+    pairs(include_str!("../lexicons/en/nouns.tsv")).map(|(word, rest)| (word, rest.split('\t').next().unwrap_or(rest)))
+}
+
+/// Masculine and feminine English nouns and titles.
+pub(crate) fn gendered_nouns() -> impl Iterator<Item = (&'static str, &'static str)> {
+    pairs(include_str!("../lexicons/en/gendered.tsv"))
+}
+
+pub(crate) fn first_names() -> impl Iterator<Item = (&'static str, &'static str)> {
+    pairs(include_str!("../lexicons/en/names.tsv"))
+}
+
 /// Masculine and feminine words that differ in gender alone. The pronouns come first.
 #[cfg(any(feature = "debias", test))]
 pub(crate) fn definitional_pairs(language: Language) -> impl Iterator<Item = (&'static str, &'static str)> {

@@ -16,6 +16,7 @@ pub mod winomt;
 
 pub use language::Language;
 pub use settings::{Beam, DebiasRecipe, InvalidSetting, Method, Part, Table, Tables, TokenScope};
+pub use text::marks::Form;
 
 #[cfg(feature = "model")]
 mod container;

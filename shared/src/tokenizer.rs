@@ -14,6 +14,9 @@ use crate::{
 /// How SentencePiece marks the start of a word.
 pub(crate) const WORD_START: char = '▁';
 
+/// Starts the names of a model's unused rows. No text has a space left in it, so they never match.
+const SPARE: &str = "<spare ";
+
 pub(crate) struct Tokenizer {
     inner: tokenizers::Tokenizer,
     /// By id: the piece, or `None` for a token that is no text, such as padding.
@@ -35,7 +38,7 @@ impl Tokenizer {
             *pieces
                 .get_mut(id as usize)
                 .ok_or_else(|| Error::Tokenizer(format!("it has more than the model's {vocabulary_size} tokens")))? =
-                Some(piece);
+                Some(piece).filter(|piece| !piece.starts_with(SPARE));
         }
         for (id, _) in inner.get_added_tokens_decoder().iter().filter(|(_, token)| token.special) {
             pieces[*id as usize] = None;
@@ -47,8 +50,7 @@ impl Tokenizer {
     /// byte-pair vocabulary, each must be one character or join two earlier pieces.
     pub fn with_pieces(&self, pieces: &[String], first_id: usize) -> Result<Self> {
         let mut json = serde_json::to_value(&self.inner).map_err(|cause| failed(cause.into()))?;
-        // No text has a space left in it, so these fill the model's spare rows and never match.
-        let spare = (self.inner.get_vocab_size(true)..first_id).map(|id| format!("<spare {id}>"));
+        let spare = (self.inner.get_vocab_size(true)..first_id).map(|id| format!("{SPARE}{id}>"));
         let new = (self.inner.get_vocab_size(true)..).zip(spare.chain(pieces.iter().cloned()));
         let model = &mut json["model"];
         for (id, piece) in new {
@@ -58,16 +60,19 @@ impl Tokenizer {
                 continue;
             }
             let has = |half: &str| model["vocab"].get(half).is_some();
-            let mut halves = piece.char_indices().map(|(at, _)| piece.split_at(at));
-            let merge = halves.find(|(left, right)| has(left) && has(right));
-            if let Some((merge, merges)) = merge.zip(model["merges"].as_array_mut()) {
-                merges.push(json!(merge));
-            }
+            let halves = piece.char_indices().map(|(at, _)| piece.split_at(at));
+            let joins = Vec::from_iter(halves.filter(|(left, right)| has(left) && has(right)).map(|join| json!(join)));
+            model["merges"]
+                .as_array_mut()
+                .map(|merges| merges.extend(joins))
+                .ok_or_else(|| failed("pieces can be added only to Unigram and byte-pair vocabularies".into()))?;
             model["vocab"][&piece] = id.into();
         }
-        let mut longer = Self::parse(json.to_string().as_bytes(), first_id + pieces.len())?;
-        longer.pieces[self.inner.get_vocab_size(true)..first_id].fill(None);
-        Ok(longer)
+        let longer = Self::parse(json.to_string().as_bytes(), first_id + pieces.len())?;
+        match (first_id as u32..).zip(pieces).all(|(id, piece)| longer.id(piece) == Some(id)) {
+            true => Ok(longer),
+            false => Err(failed("it has added tokens of its own, after which no piece can be added".into())),
+        }
     }
 
     /// Those of `wanted` that it lacks, each after the pieces that a byte-pair vocabulary needs to reach it.
@@ -81,9 +86,13 @@ impl Tokenizer {
             }
             let mut steps = vec![piece.clone()];
             if is_byte_pair {
-                let ends =
-                    self.inner.get_model().tokenize(piece).map_err(failed)?.into_iter().map(|token| token.offsets.1);
-                let starts = ends.filter_map(|end| piece.get(..end)).map(String::from);
+                let mut ends = Vec::new();
+                for token in self.inner.get_model().tokenize(piece).map_err(failed)? {
+                    // Unknown letters come as one token, but will join one by one.
+                    let (start, end) = token.offsets;
+                    ends.extend(if self.is_unknown(token.id) { start + 1..=end } else { end..=end });
+                }
+                let starts = ends.into_iter().filter_map(|end| piece.get(..end)).map(String::from);
                 steps = piece.chars().map(String::from).chain(starts).chain(steps).collect();
             }
             for step in steps {

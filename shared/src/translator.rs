@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use crate::{
-    Beam, Device, Language, Patch,
+    Beam, Device, Form, Language, Patch,
     error::{Error, Result},
     model::{Checkpoint, Config, Transformer},
     search::Search,
-    text::{source, spelling::Speller, truecase},
+    text::{marks, source, spelling::Speller, truecase},
     tokenizer::Tokenizer,
 };
 
@@ -15,8 +15,9 @@ use crate::{
 pub(crate) const MAX_TOKENS: usize = 512;
 /// A longer line is translated sentence by sentence, as models lose their way in paragraphs.
 const MAX_PASSAGE_TOKENS: usize = 128;
-/// Source tokens times beam width in one batch. It bounds the memory of the cache.
-const BATCH_TOKENS: usize = 1280;
+/// Source and target tokens in one batch, counting a target as long as its source. It bounds the
+/// memory of the cache.
+const BATCH_TOKENS: usize = 1300;
 
 /// The contents of a model's files.
 #[derive(Clone, Copy)]
@@ -41,6 +42,8 @@ pub struct Translator {
     target: Option<String>,
     prefix: String,
     speller: Arc<Speller>,
+    pub(crate) takes_marks: bool,
+    unstated: Form,
 }
 
 /// What the search does where the model wants a letter that its vocabulary lacks.
@@ -55,6 +58,7 @@ enum Unknown {
 struct Passage<'a> {
     line: usize,
     text: &'a str,
+    unstated: Form,
 }
 
 impl Translator {
@@ -73,6 +77,8 @@ impl Translator {
             config: config.into(),
             target: None,
             prefix: String::new(),
+            takes_marks: Config::takes_marks(files.config),
+            unstated: Form::default(),
         };
         untargeted.with_target(target)
     }
@@ -112,6 +118,16 @@ impl Translator {
         Ok(patched)
     }
 
+    /// Whether it was trained to obey [`Form::mark`]. To other models, a mark is text like any other.
+    pub fn takes_marks(&self) -> bool {
+        self.takes_marks
+    }
+
+    /// This system, giving `form` to people whose gender a line leaves open.
+    pub fn with_unstated(&self, form: Form) -> Result<Self> {
+        self.takes_marks.then(|| Self { unstated: form, ..self.clone() }).ok_or(Error::NoMarks)
+    }
+
     /// The target language's code, if the model or its loader named one.
     pub fn target(&self) -> Option<&str> {
         self.target.as_deref()
@@ -141,12 +157,14 @@ impl Translator {
     pub async fn translate_like(&self, lines: &[impl AsRef<str>], beam: Beam, draft: &str) -> Result<Vec<String>> {
         let draft = self.target_tokenizer.encode(draft)?;
         let mut translations: Vec<String> = lines.iter().map(|line| line.as_ref().into()).collect();
-        let normalized: Vec<String> = translations.iter().map(|line| source::normalize(line)).collect();
+        let normalized = Vec::from_iter(translations.iter().map(|line| self.normalize(line)));
         let (mut whole, mut split) = (Vec::new(), Vec::new());
-        for (line, text) in normalized.iter().enumerate().filter(|(_, text)| text.contains(char::is_alphabetic)) {
+        for (line, &(ref text, unstated)) in
+            normalized.iter().enumerate().filter(|(_, (text, _))| text.contains(char::is_alphabetic))
+        {
             let is_long =
                 text.len() > MAX_PASSAGE_TOKENS && self.source_tokenizer.encode(text)?.len() > MAX_PASSAGE_TOKENS;
-            if is_long { &mut split } else { &mut whole }.push(Passage { line, text });
+            if is_long { &mut split } else { &mut whole }.push(Passage { line, text, unstated });
         }
 
         // A line goes in whole first, since one sentence may hold the gender cue for another.
@@ -159,9 +177,9 @@ impl Translator {
         }
 
         let mut sentences = Vec::new();
-        for Passage { line, text } in split {
+        for Passage { line, text, unstated } in split {
             translations[line].clear();
-            sentences.extend(source::sentences(text).into_iter().map(|text| Passage { line, text }));
+            sentences.extend(source::sentences(text).into_iter().map(|text| Passage { line, text, unstated }));
         }
         for (sentence, translation) in sentences.iter().zip(self.translate_passages(&sentences, beam, &[]).await?) {
             let line = &mut translations[sentence.line];
@@ -173,7 +191,8 @@ impl Translator {
     /// The model's own tokens for each line, with no preparation of the text and no respelling.
     /// They are what `generate` gives in `transformers`, without the start and end tokens.
     pub async fn generate(&self, lines: &[impl AsRef<str>], beam: Beam) -> Result<Vec<Vec<u32>>> {
-        let passages = lines.iter().enumerate().map(|(line, text)| Passage { line, text: text.as_ref() });
+        let passages =
+            lines.iter().enumerate().map(|(line, text)| Passage { line, text: text.as_ref(), unstated: self.unstated });
         self.search(&Vec::from_iter(passages), beam, Unknown::Allowed, &[]).await
     }
 
@@ -219,7 +238,9 @@ impl Translator {
         let mut targets = vec![Vec::new(); sources.len()];
         let mut waiting = order.as_slice();
         while let Some(&longest) = waiting.first() {
-            let size = (BATCH_TOKENS / (sources[longest].len() * beam.width())).clamp(1, waiting.len());
+            let most = (BATCH_TOKENS / (sources[longest].len() * (1 + beam.width()))).max(1);
+            // Equal batches, as a small last one would read all the weights for little work.
+            let size = waiting.len().div_ceil(waiting.len().div_ceil(most));
             let batch;
             (batch, waiting) = waiting.split_at(size);
             let batch_sources: Vec<&[u32]> = batch.iter().map(|&index| sources[index].as_slice()).collect();
@@ -230,14 +251,28 @@ impl Translator {
         Ok(targets)
     }
 
+    /// A line made plain, and the form that it gives unstated people.
+    pub(crate) fn normalize(&self, line: &str) -> (String, Form) {
+        if !self.takes_marks {
+            return (source::normalize(line), self.unstated);
+        }
+        let line = marks::in_small_letters(line);
+        let (unstated, line) = Form::strip_mark(&line).unwrap_or((self.unstated, &line));
+        // In capitals, a mark does not hide that the rest of a line is.
+        let line = Form::BOTH
+            .iter()
+            .fold(line.to_owned(), |line, form| line.replace(form.mark(), &form.mark().to_uppercase()));
+        (marks::in_small_letters(&source::normalize(&line)), unstated)
+    }
+
     /// Normalized text as the encoder gets it.
-    pub(crate) fn prompt(&self, text: &str) -> String {
-        let cased = self.config.truecasers().map(|[truecaser, _]| truecaser.apply(text));
-        format!("{}{}", self.prefix, cased.as_deref().unwrap_or(text))
+    pub(crate) fn prompt(&self, text: &str, unstated: Form) -> String {
+        let text = self.config.truecasers().map_or(text.into(), |[truecaser, _]| truecaser.apply(text));
+        format!("{}{}", self.prefix, if self.takes_marks { marks::spell(&text, unstated) } else { text })
     }
 
     fn source_tokens(&self, passage: &Passage) -> Result<Vec<u32>> {
-        let mut tokens = self.source_tokenizer.encode(&self.prompt(passage.text))?;
+        let mut tokens = self.source_tokenizer.encode(&self.prompt(passage.text, passage.unstated))?;
         tokens.push(self.model.source_end_token);
         if tokens.len() > MAX_TOKENS {
             return Err(Error::TooLong { line: passage.line, tokens: tokens.len(), limit: MAX_TOKENS });

@@ -12,6 +12,7 @@ macro_rules! tests {
     };
 }
 
+mod counterfactuals;
 mod debias;
 mod downloads;
 mod evaluate;
@@ -51,6 +52,7 @@ fn main() {
     let modules = [
         translate::tests,
         debias::tests,
+        counterfactuals::tests,
         train::tests,
         downloads::tests,
         score::tests,

@@ -66,14 +66,17 @@ fn t5_small_on_the_cpu_gives_the_native_text() {
             site.doctora.ok(&format!("translate --device cpu --model {flags}"), text).trim_end().to_owned()
         })
     };
-    site.doctora.ok("debias --model en-de --method hard --table encoder --tokens 1-token --out hard", "");
     browser.open(&site.url);
     let shown = translations(&browser);
-    assert_eq!(shown, native(["en-de", "hard"], browser.evaluate("$('#source').value").as_str().unwrap()));
+    assert_eq!(shown, native(["en-de", "en-de-debiased"], browser.evaluate("$('#source').value").as_str().unwrap()));
     assert!(browser.text("#device-note").contains("CPU; this browser offers no WebGPU"));
     assert_eq!(browser.evaluate("$('input[value=gpu]').disabled"), true);
     assert_ne!(shown[0], shown[1], "the opening example is one that the default patch changes");
     assert!(shown[1].contains(&browser.text("#debiased mark")));
+
+    browser.type_into("#source", "The nurse is here.");
+    browser.wait_for("$('#alternative')?.textContent == 'Die Krankenschwester ist hier.'");
+    assert_eq!(translations(&browser)[1], "Der Krankenpfleger ist hier.");
 
     let text = "My sister is a doctor, and her neighbour Zoë is a nurse.";
     site.doctora.ok("debias --model en-fr --method leace --table encoder,decoder-output --tokens all --out leace", "");

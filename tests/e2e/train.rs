@@ -243,7 +243,7 @@ fn added_pieces_and_a_new_target_vocabulary_are_learned() {
     for (out, top, training, expected) in [
         ("adapter", "vocabulary.pieces = ['ж']", "", "der жrzt ist hier"),
         ("whole", "vocabulary.pieces = ['ж']", "rank = 0", "der жrzt ist hier"),
-        ("decoder", spanish, "rank = 0\nfreeze = ['encoder']\nint8 = true", "el médico está aquí"),
+        ("decoder", spanish, "rank = 0\nfreeze = ['encoder', 'embeddings']\nint8 = true", "el médico está aquí"),
         ("both", spanish, "full = ['decoder']", "el médico está aquí"),
     ] {
         doctora.write("pairs.tsv", format!("the doctor is here\t{expected}\nshe helps\tella ayuda\n"));

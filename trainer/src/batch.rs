@@ -5,7 +5,7 @@ use doctora_shared::{Beam, Error, Translator, workers::Workers};
 use crate::progress::Progress;
 
 /// Enough lines to keep the kernels efficient, and few enough to share the work out evenly.
-const LINES_PER_TASK: usize = 32;
+const LINES_PER_TASK: usize = 64;
 
 /// An error's line index refers to `lines`.
 pub fn translate(
@@ -26,10 +26,11 @@ pub fn translate(
         })
     };
     let tasks: Result<Vec<Vec<String>>, Error> = if translator.device().is_cpu() {
-        let tasks = Vec::from_iter(order.chunks(LINES_PER_TASK));
+        let count = lines.len().div_ceil(LINES_PER_TASK).max(1).next_multiple_of(rayon::current_num_threads());
+        let tasks = Vec::from_iter(order.chunks(lines.len().div_ceil(count).max(1)));
         Workers::on_cores(tasks.len()).map(&tasks, |task| run(task)).into_iter().collect()
     } else {
-        order.chunks(8 * LINES_PER_TASK).map(run).collect()
+        order.chunks(4 * LINES_PER_TASK).map(run).collect()
     };
     let mut translations = vec![String::new(); lines.len()];
     for (&index, translation) in order.iter().zip(tasks?.into_iter().flatten()) {

@@ -1,8 +1,10 @@
 //! The `doctora` command. Results go to stdout; progress, warnings and errors go to stderr.
 
+mod allocator;
 mod batch;
 mod commands;
 mod corpus;
+mod counterfactual;
 mod datasets;
 mod device;
 mod download;
@@ -18,11 +20,8 @@ use std::{io, process::ExitCode};
 
 use clap::Parser;
 
-/// Tensor code frees and allocates large buffers at every step, which glibc hands back to the kernel.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
+    allocator::keep_free_memory();
     device::quieten_drivers();
     match commands::Command::parse().run() {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,7 +1,7 @@
 //! What the page and a worker tell each other, as JSON. The page sends one job at a time.
 
 use doctora_shared::{
-    Beam, Language,
+    Beam, Form, Language,
     site::{Asset, ModelAssets},
 };
 use serde::{Deserialize, Serialize};
@@ -19,12 +19,15 @@ pub struct Job {
     pub system: System,
     pub text: String,
     pub beam: Beam,
+    /// For people whose gender the text leaves open, if not the system's own choice.
+    pub unstated: Option<Form>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Translation {
     pub text: String,
     pub milliseconds: f64,
+    pub had_draft: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

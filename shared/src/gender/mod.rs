@@ -5,6 +5,7 @@
 mod english;
 mod grammar;
 mod nouns;
+mod stated;
 mod words;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 pub(crate) use self::english::{mentions, people};
+pub use self::stated::{Person, Statement, find_people};
 use self::{
     grammar::Grammar,
     nouns::{Candidate, Evidence, Nouns},
@@ -57,6 +59,11 @@ impl Detector {
     /// `None` for English, whose nouns have no gender.
     pub fn new(language: Language) -> Option<Self> {
         Some(Self { grammar: grammar::of(language)?, nouns: Nouns::new(language) })
+    }
+
+    /// Whether its lexicon translates this English noun.
+    pub fn knows(&self, noun: &str) -> bool {
+        english::is_listed(&noun.to_lowercase())
     }
 
     /// One mention for each of `people`, which are byte ranges of nouns in `source`.

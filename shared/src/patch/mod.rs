@@ -29,6 +29,8 @@ pub struct Patch {
     pub(crate) lineage: String,
     /// How it was made, for people to read.
     pub(crate) recipe: serde_json::Value,
+    /// Whether it teaches the model to obey marks.
+    pub(crate) marks: bool,
     pub(crate) vocabulary: Option<Vocabulary>,
     pub(crate) replacements: Vec<Replacement>,
     pub(crate) erasures: Vec<Erasure>,
@@ -39,6 +41,8 @@ pub struct Patch {
 struct Header {
     lineage: String,
     recipe: serde_json::Value,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    marks: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     vocabulary: Option<Vocabulary>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -53,7 +57,15 @@ impl Patch {
     #[cfg(any(feature = "debias", feature = "train"))]
     pub(crate) fn empty(base: &Translator, recipe: serde_json::Value) -> Self {
         let lineage = base.lineage.clone();
-        Self { lineage, recipe, vocabulary: None, replacements: Vec::new(), erasures: Vec::new(), adapters: Vec::new() }
+        Self {
+            lineage,
+            recipe,
+            marks: false,
+            vocabulary: None,
+            replacements: Vec::new(),
+            erasures: Vec::new(),
+            adapters: Vec::new(),
+        }
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
@@ -63,10 +75,15 @@ impl Patch {
             header.erasures.into_iter().enumerate().map(|(index, header)| Erasure::read(&reader, index, header));
         let adapters = header.adapters.into_iter().map(|header| Adapter::read(&reader, header));
         let replacements = header.replacements.into_iter().map(|header| Replacement::read(&reader, header));
+        let replacements: Vec<Replacement> = replacements.collect::<Result<_>>()?;
+        if header.vocabulary.as_ref().is_some_and(|vocabulary| !vocabulary.is_filled_by(&replacements)) {
+            return Err(reader.error("it has no rows for its vocabulary".into()));
+        }
         Ok(Self {
             lineage: header.lineage,
+            marks: header.marks,
             vocabulary: header.vocabulary,
-            replacements: replacements.collect::<Result<_>>()?,
+            replacements,
             recipe: header.recipe,
             erasures: erasures.collect::<Result<_>>()?,
             adapters: adapters.collect::<Result<_>>()?,
@@ -78,6 +95,7 @@ impl Patch {
         let header = Header {
             lineage: self.lineage.clone(),
             recipe: self.recipe.clone(),
+            marks: self.marks,
             vocabulary: self.vocabulary.clone(),
             replacements: self.replacements.iter().map(|replacement| replacement.write(&mut writer)).collect(),
             erasures: self
@@ -105,6 +123,7 @@ impl Patch {
     }
 
     pub(crate) fn apply(&self, translator: &mut Translator) -> Result<()> {
+        translator.takes_marks |= self.marks;
         if let Some(vocabulary) = &self.vocabulary {
             vocabulary.apply(translator)?;
         }

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use burn::tensor::Tensor;
 use serde::{Deserialize, Serialize};
 
+use super::replacement::Replacement;
 use crate::{
     Translator,
     error::{Error, Result},
@@ -35,10 +36,27 @@ pub(crate) fn added_name(table: &str) -> String {
 }
 
 impl Vocabulary {
-    pub(super) fn apply(&self, translator: &mut Translator) -> Result<()> {
-        if translator.model.has_target_table {
-            return Err(Error::Patch("the model's decoder has a vocabulary of its own, which cannot change".into()));
+    pub fn check_changeable(translator: &Translator) -> Result<()> {
+        match translator.model.has_target_table {
+            true => Err(Error::Patch("the model's decoder has a vocabulary of its own, which cannot change".into())),
+            false => Ok(()),
         }
+    }
+
+    /// Whether `replacements` hold the new rows, which bounds their number by the size of the file.
+    pub(super) fn is_filled_by(&self, replacements: &[Replacement]) -> bool {
+        let rows = match self {
+            Self::Added(pieces) => pieces.len(),
+            Self::Target { size, .. } => *size,
+        };
+        rows > 0
+            && replacements
+                .iter()
+                .any(|replacement| replacement.header.shape[0] == rows && replacement.header.shape[1] > 0)
+    }
+
+    pub(super) fn apply(&self, translator: &mut Translator) -> Result<()> {
+        Self::check_changeable(translator)?;
         let (device, [old_size, width]) = (translator.device().clone(), translator.model.output_table.shape());
         let zeros = |name: &str, shape| Matrix::dense(name, Tensor::zeros(shape, &device.burn), &device);
         match self {

@@ -3,6 +3,7 @@
 mod alignment;
 mod diff;
 mod identify;
+pub(crate) mod marks;
 #[cfg(feature = "model")]
 pub(crate) mod source;
 #[cfg(feature = "model")]

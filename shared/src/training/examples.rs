@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Example;
-use crate::{Translator, error::Result, text::source, tokenizer::Tokenizer, translator::MAX_TOKENS};
+use crate::{Translator, error::Result, tokenizer::Tokenizer, translator::MAX_TOKENS};
 
 /// Gives the tokens that translation would. It remembers each word's, which is many times faster on
 /// a corpus: no piece spans a space.
@@ -18,14 +18,25 @@ impl<'a> ExampleMaker<'a> {
         Self { translator, known: Default::default() }
     }
 
+    /// For each token of `target`, what holds of its word. The end token is one more word. It follows
+    /// [`Self::example`].
+    pub fn by_word(&self, target: &str, mut holds: impl FnMut(usize) -> bool) -> Vec<bool> {
+        let target = self.cased(target);
+        let counts = target.split_whitespace().map(|word| self.known[1].get(word).map_or(0, Vec::len)).chain([1]);
+        counts.enumerate().flat_map(|(word, count)| std::iter::repeat_n(holds(word), count)).collect()
+    }
+
+    fn cased(&self, target: &str) -> String {
+        self.translator.config.truecasers().map_or(target.into(), |[_, truecaser]| truecaser.apply(target))
+    }
+
     /// `None` if a side has too many tokens.
     pub fn example(&mut self, source: &str, target: &str) -> Result<Option<Example>> {
+        let ((source, unstated), target) = (self.translator.normalize(source), self.cased(target));
         let (translator, [sources, targets]) = (self.translator, &mut self.known);
-        let source = translator.prompt(&source::normalize(source));
+        let source = translator.prompt(&source, unstated);
         let source = encode(&source, &translator.source_tokenizer, sources, translator.model.source_end_token)?;
-        let cased = translator.config.truecasers().map(|[_, truecaser]| truecaser.apply(target));
-        let target = cased.as_deref().unwrap_or(target);
-        let target = encode(target, &translator.target_tokenizer, targets, translator.model.end_token)?;
+        let target = encode(&target, &translator.target_tokenizer, targets, translator.model.end_token)?;
         Ok((source.len().max(target.len()) <= MAX_TOKENS).then(|| Example { source, target, ..Example::default() }))
     }
 }

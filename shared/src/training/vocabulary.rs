@@ -21,11 +21,19 @@ const TRANSLATION_SHARE: f32 = 0.6;
 
 /// Makes each of `pieces` one token. A piece that starts a word starts with a space.
 pub fn add_pieces(parent: &Translator, pieces: &[String]) -> Result<Patch> {
+    Vocabulary::check_changeable(parent)?;
     let tokenizer = &parent.source_tokenizer;
     let pieces = pieces.iter().map(|piece| piece.nfc().map(|letter| if letter == ' ' { WORD_START } else { letter }));
-    let pieces = tokenizer.missing_pieces(&Vec::from_iter(pieces.map(String::from_iter)))?;
+    let wanted = Vec::from_iter(pieces.map(String::from_iter));
+    let pieces = tokenizer.missing_pieces(&wanted)?;
     if pieces.is_empty() {
         return Err(Error::Training("the vocabulary has all of those pieces already".into()));
+    }
+    let longer = tokenizer.with_pieces(&pieces, parent.model.vocabulary_size())?;
+    for piece in wanted.iter().filter(|piece| pieces.contains(piece)) {
+        if longer.split(piece)?.len() != 1 {
+            return Err(Error::Training(format!("this vocabulary's merges cannot reach the piece {piece:?}")));
+        }
     }
     let (mut model, mut replacements) = (parent.model.clone(), Vec::<Replacement>::new());
     for table in model.tables_mut() {
@@ -40,6 +48,7 @@ pub fn add_pieces(parent: &Translator, pieces: &[String]) -> Result<Patch> {
 
 /// Gives the decoder a vocabulary of its own, of up to `size` pieces learned from the targets of `pairs`.
 pub fn new_target(parent: &Translator, language: &str, size: usize, pairs: &[[&str; 2]]) -> Result<Patch> {
+    Vocabulary::check_changeable(parent)?;
     let json = scratch::learn_vocabulary(size, pairs.iter().map(|[_, target]| *target))?;
     let size = json.size;
     let (tokenizer, old) = (Tokenizer::parse(json.text.as_bytes(), size)?, &parent.source_tokenizer);

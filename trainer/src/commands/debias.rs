@@ -1,30 +1,43 @@
-use std::path::PathBuf;
+use std::{num::NonZeroU32, path::PathBuf};
 
-use anyhow::Result;
-use doctora_shared::{DebiasRecipe, Debiaser, Device, Method, Tables, TokenScope};
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use doctora_shared::{DebiasRecipe, Debiaser, Device, Method, Table, Tables, TokenScope, site::Fix};
 
 use super::{ModelFlags, choice};
-use crate::storage;
+use crate::{
+    device::DeviceChoice,
+    storage,
+    training::{self, Recipe},
+};
 
-/// Erase gender from a model's embedding tables, as in Iluz et al. (2024)
+/// Make a debiased copy of a model, as a small patch
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  doctora debias --model my-model --to fr --method counterfactual --out debiased
   doctora debias --model en-de --method hard --table encoder --tokens 1-token --out hard
   doctora debias --model en-fr --method leace --table decoder-input,decoder-output --tokens n-token --out leace
   doctora translate --model hard sentences.txt")]
 pub struct Debias {
     #[command(flatten)]
     model: ModelFlags,
-    /// Hard-Debias, INLP or LEACE
-    #[arg(long, value_parser = choice::<Method>())]
-    method: Method,
+    /// Train on sentences in both genders (counterfactual, the one that works; one-person), or erase
+    /// gender from the embeddings as in Iluz et al. (2024)
+    #[arg(long, value_parser = PossibleValuesParser::new(Fix::ALL.map(Fix::name)).try_map(|name| name.parse::<Fix>()))]
+    method: Fix,
     /// encoder, decoder-input, decoder-output, or several of them joined by commas. Or the shared
-    /// table in all three roles: tied (with English words) or tied-target (with the target's)
-    #[arg(long, default_value = "encoder")]
-    table: Tables,
-    /// Occupations that are one token, every token of every occupation, or the whole vocabulary
-    #[arg(long, default_value = "1-token", value_parser = choice::<TokenScope>())]
-    tokens: TokenScope,
+    /// table in all three roles: tied (with English words) or tied-target (with the target's) [default: encoder]
+    #[arg(long)]
+    table: Option<Tables>,
+    /// Occupations that are one token, every token of every occupation, or the whole vocabulary [default: 1-token]
+    #[arg(long, value_parser = choice::<TokenScope>())]
+    tokens: Option<TokenScope>,
+    /// For a method that trains: stop after this many steps
+    #[arg(long, value_name = "N")]
+    steps: Option<NonZeroU32>,
+    /// For a method that trains
+    #[arg(long, value_enum, default_value = "auto")]
+    device: DeviceChoice,
     /// A new folder for the result, which then works as --model
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -32,11 +45,28 @@ pub struct Debias {
 
 impl Debias {
     pub fn run(self) -> Result<()> {
+        if let Fix::Erase(method) = self.method {
+            return self.erase(method);
+        }
+        ensure!(self.table.is_none() && self.tokens.is_none(), "--table and --tokens are for hard, inlp and leace");
+        let mut recipe = self.model.recipe();
+        recipe.insert("preset".into(), self.method.name().into());
+        let steps = toml::Table::from_iter(self.steps.map(|steps| ("steps".into(), steps.get().into())));
+        recipe.insert("training".into(), steps.into());
+        training::train(&Recipe::new(recipe)?, Some(&self.out), self.device)
+    }
+
+    fn erase(self, method: Method) -> Result<()> {
+        ensure!(self.steps.is_none(), "--steps is for counterfactual and one-person");
         storage::ensure_vacant(&self.out)?;
         let mut system = self.model.find()?;
         let translator = system.load(&Device::cpu())?;
         eprintln!("Fitting the {} eraser", self.method);
-        let recipe = DebiasRecipe { method: self.method, tables: self.table, tokens: self.tokens };
+        let recipe = DebiasRecipe {
+            method,
+            tables: self.table.unwrap_or(Table::Encoder.into()),
+            tokens: self.tokens.unwrap_or(TokenScope::OneToken),
+        };
         let patch = Debiaser::new(&translator).patch(&recipe)?;
         let rows = patch.changed_rows();
         system.patches.push(patch);

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::{ModelFlags, print};
 use crate::{
+    counterfactual::development::Development,
     datasets,
     device::{self, DeviceChoice},
     models::System,
@@ -60,6 +61,8 @@ enum Test {
     Winomt,
     Bleu,
     Geneval,
+    /// The project's own sentences: everyday ones, unstated people, and marks
+    Development,
 }
 
 /// The evaluated system and any baseline, with what they have been tested on so far.
@@ -98,6 +101,7 @@ impl Evaluate {
                     .as_ref()
                     .map(|winomt| winomt.systems.iter().map(|(_, scores)| Section::winomt(scores)).collect()),
             ),
+            ("development", wants(Test::Development).then(|| run.development()).transpose()?),
             ("bleu", wants(Test::Bleu).then(|| run.quality()).transpose()?),
             ("geneval", (wants(Test::Geneval) && sets::has_geneval(language)).then(|| run.geneval()).transpose()?),
         ];
@@ -151,6 +155,19 @@ impl Run {
             Ok((translations, scores))
         });
         Ok(report::Winomt { systems: systems.collect::<Result<_>>()?, rows })
+    }
+
+    fn development(&mut self) -> Result<Vec<Section>> {
+        let detector = scoring::detector(self.language)?;
+        let set = Development::new(self.language, self.sample, &detector)?;
+        let score = |translator: &mut CachedTranslator| {
+            let sources = set.sources(translator.translator().takes_marks());
+            Ok(Section::shares(
+                "The development set",
+                set.judge(&translator.translate("the development set", &sources)?, &detector),
+            ))
+        };
+        self.translators.iter_mut().map(score).collect()
     }
 
     fn quality(&mut self) -> Result<Vec<Section>> {

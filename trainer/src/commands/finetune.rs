@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::ModelFlags;
 use crate::{
     device::DeviceChoice,
-    training::{self, RECIPE_VERSION, Recipe},
+    training::{self, Recipe},
 };
 
 /// Teach a model your own sentence pairs; `train` takes a recipe with every option
@@ -43,10 +43,7 @@ struct TrainingFlags {
 
 impl Finetune {
     pub fn run(self) -> Result<()> {
-        let mut recipe = toml::Table::new();
-        recipe.insert("version".into(), RECIPE_VERSION.into());
-        recipe.insert("parent".into(), self.model.model.into());
-        recipe.extend(self.model.to.map(|target| ("target".into(), target.into())));
+        let mut recipe = self.model.recipe();
         let corpora =
             self.train.iter().map(|file| toml::Table::try_from(std::collections::BTreeMap::from([("files", [file])])));
         recipe.insert("corpus".into(), corpora.collect::<Result<Vec<_>, _>>()?.into());

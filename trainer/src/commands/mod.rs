@@ -1,5 +1,6 @@
 //! The command line. Each command's flags and its work are in a file of its own.
 
+mod counterfactuals;
 mod debias;
 mod evaluate;
 mod export;
@@ -18,7 +19,7 @@ use std::{
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::models::System;
+use crate::{models::System, training::RECIPE_VERSION};
 
 /// Translate, debias and measure gender bias in machine translation
 #[derive(clap::Parser)]
@@ -26,6 +27,7 @@ use crate::models::System;
 pub enum Command {
     Translate(translate::Translate),
     Debias(debias::Debias),
+    Counterfactuals(counterfactuals::Counterfactuals),
     Finetune(finetune::Finetune),
     Train(train::Train),
     Export(export::Export),
@@ -47,6 +49,7 @@ impl Command {
         match self {
             Self::Translate(command) => command.run(),
             Self::Debias(command) => command.run(),
+            Self::Counterfactuals(command) => command.run(),
             Self::Finetune(command) => command.run(),
             Self::Train(command) => command.run(),
             Self::Export(command) => command.run(),
@@ -63,7 +66,7 @@ impl Command {
 
 #[derive(clap::Args)]
 struct ModelFlags {
-    /// A name (en-de, en-fr), a hub id (google-t5/t5-small), or a folder
+    /// A name (en-de, en-de-debiased, en-fr), a hub id (google-t5/t5-small), or a folder
     #[arg(long, short)]
     model: String,
     /// The target language's code, for a model that has several
@@ -72,6 +75,15 @@ struct ModelFlags {
 }
 
 impl ModelFlags {
+    /// The start of a recipe that goes on from this model.
+    fn recipe(&self) -> toml::Table {
+        let mut recipe = toml::Table::new();
+        recipe.insert("version".into(), RECIPE_VERSION.into());
+        recipe.insert("parent".into(), self.model.clone().into());
+        recipe.extend(self.to.clone().map(|target| ("target".into(), target.into())));
+        recipe
+    }
+
     fn find(&self) -> Result<System> {
         System::find(&self.model, self.to.as_deref())
     }

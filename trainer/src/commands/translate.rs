@@ -1,9 +1,13 @@
 use std::{path::PathBuf, sync::mpsc, thread};
 
 use anyhow::{Result, anyhow};
-use doctora_shared::{Beam, Error, Translator};
+use doctora_shared::{
+    Beam, Error, Form, Translator,
+    gender::{Statement, find_people},
+    workers::Workers,
+};
 
-use super::{ModelFlags, print};
+use super::{ModelFlags, choice, print};
 use crate::{
     batch,
     device::DeviceChoice,
@@ -15,9 +19,12 @@ use crate::{
 const WINDOW: usize = 1024;
 
 /// Translate English text, a line out for each line in
+///
+/// With a debiased model, [+f] or [+m] after a noun chooses that person's gender.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  echo 'My aunt is a doctor.' | doctora translate --model en-de
+  echo 'My aunt is a doctor.' | doctora translate --model en-de-debiased
+  echo 'The nurse[+m] called the pilot.' | doctora translate --model en-de-debiased --alternatives
   doctora translate --model google-t5/t5-small --to fr --beam 4 sentences.txt")]
 pub struct Translate {
     #[command(flatten)]
@@ -25,6 +32,12 @@ pub struct Translate {
     /// How many hypotheses the search keeps; 1 is greedy
     #[arg(long, value_name = "N", default_value = "1")]
     beam: Beam,
+    /// The form for people whose gender a line leaves open; needs a debiased model [default: masculine]
+    #[arg(long, value_name = "FORM", value_parser = choice::<Form>())]
+    unstated: Option<Form>,
+    /// Where a line leaves a gender open, print the masculine and the feminine, with a tab between them
+    #[arg(long, conflicts_with = "unstated")]
+    alternatives: bool,
     #[arg(long, value_enum, default_value = "auto")]
     device: DeviceChoice,
     /// The text to translate; - is standard input
@@ -40,13 +53,20 @@ impl Translate {
         let (sender, receiver) = mpsc::sync_channel(WINDOW);
         thread::spawn(move || lines.try_for_each(|line| sender.send(line)));
 
-        let translator = self.model.find()?.load(&self.device.open()?)?;
-        let mut done = 0;
+        let mut translator = self.model.find()?.load(&self.device.open()?)?;
+        if self.alternatives || self.unstated.is_some() {
+            translator = translator.with_unstated(self.unstated.unwrap_or_default())?;
+        }
+        let (mut done, mut may_warn) = (0, !translator.takes_marks());
         let progress = Progress::items("Lines translated", None);
         while let Ok(first) = receiver.recv() {
             let mut window = Vec::new();
             let mut waiting = [first].into_iter().chain(receiver.try_iter()).take(WINDOW);
             let read = waiting.try_for_each(|line| line.map(|line| window.push(line)));
+            if may_warn && window.iter().any(|line| Form::BOTH.iter().any(|form| line.contains(form.mark()))) {
+                may_warn = false;
+                progress.suspend(|| eprintln!("warning: marks are translated as text: {}", Error::NoMarks));
+            }
             self.print(&translator, &window, &progress).map_err(|error| match error.downcast_ref() {
                 Some(Error::TooLong { line, .. }) => anyhow!("{name}, line {}: {error}", done + line + 1),
                 _ => error,
@@ -63,7 +83,31 @@ impl Translate {
         if let Err(Error::TooLong { line, .. }) = translations {
             self.print(translator, &lines[..line], progress)?;
         }
-        let text: String = translations?.iter().flat_map(|line| [line, "\n"]).collect();
+        let mut translations = translations?;
+        if self.alternatives {
+            add_alternatives(&mut translations, &translator.with_unstated(Form::Feminine)?, lines, self.beam)?;
+        }
+        let text: String = translations.iter().flat_map(|line| [line, "\n"]).collect();
         progress.suspend(|| print(&text))
     }
+}
+
+fn add_alternatives(translations: &mut [String], feminine: &Translator, lines: &[String], beam: Beam) -> Result<()> {
+    let is_open = |line: &str| find_people(line).iter().any(|person| !matches!(person.gender, Statement::Stated(_)));
+    let open = Vec::from_iter((0..lines.len()).filter(|&index| is_open(&lines[index])));
+    let translate =
+        |&index: &usize| pollster::block_on(feminine.translate_like(&lines[index..=index], beam, &translations[index]));
+    let workers = Workers::on_cores(if feminine.device().is_cpu() { open.len() } else { 1 });
+    for (&index, others) in open.iter().zip(workers.map(&open, translate)) {
+        let other = others
+            .map_err(|error| match error {
+                Error::TooLong { tokens, limit, .. } => Error::TooLong { line: index, tokens, limit },
+                other => other,
+            })?
+            .concat();
+        if other != translations[index] {
+            translations[index].extend(["\t", &other]);
+        }
+    }
+    Ok(())
 }

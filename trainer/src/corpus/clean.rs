@@ -19,6 +19,7 @@ pub struct Counts {
     pub in_test_set: usize,
     pub repeated: usize,
     pub not_sampled: usize,
+    pub conflicting: usize,
     pub held_out: usize,
     pub kept: usize,
 }
@@ -64,7 +65,7 @@ impl Cleaner {
             &mut counts.repeated
         } else {
             let [source, target] = sides;
-            return Some(Pair { source, target });
+            return Some(Pair { source, target, focus: pair.focus });
         };
         *dropped_as += 1;
         None
@@ -103,9 +104,9 @@ mod tests {
             ["a", "a b c"],
             ["a TEST sentence", "x y"],
         ];
-        let kept = pairs.into_iter().filter_map(|[source, target]| {
-            cleaner.clean(Pair { source: source.into(), target: target.into() }, &mut counts)
-        });
+        let kept = pairs
+            .into_iter()
+            .filter_map(|[source, target]| cleaner.clean(Pair::new(source.into(), target.into()), &mut counts));
         assert_eq!(Vec::from_iter(kept.map(|pair| pair.source)), ["\"Hi\" you..."]);
         let Counts { read, empty, too_long, unequal_lengths, in_test_set, repeated, .. } = counts;
         assert_eq!([read, empty, too_long, unequal_lengths, in_test_set, repeated], [6, 1, 1, 1, 1, 1]);

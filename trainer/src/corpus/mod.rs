@@ -5,6 +5,8 @@ mod read;
 mod tmx;
 mod upstream;
 
+use std::ops::Range;
+
 pub use self::{
     clean::{Cleaner, Counts, identity},
     read::read,
@@ -15,4 +17,35 @@ pub use self::{
 pub struct Pair {
     pub source: String,
     pub target: String,
+    pub focus: Focus,
+}
+
+impl Pair {
+    pub fn new(source: String, target: String) -> Self {
+        Self { source, target, focus: Focus::default() }
+    }
+}
+
+/// The words of a target that show a gender, as one bit each. With none, all words matter alike.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Focus(u128);
+
+impl Focus {
+    /// The words that touch `spans`, which are in bytes and may be empty, as an absent ending is.
+    pub fn on(text: &str, spans: &[Range<usize>]) -> Self {
+        let words = text.split_whitespace().take(u128::BITS as usize).enumerate();
+        let touched = words.filter(|(_, word)| {
+            let start = word.as_ptr().addr() - text.as_ptr().addr();
+            spans.iter().any(|span| span.start <= start + word.len() && start < span.end)
+        });
+        Self(touched.map(|(index, _)| 1 << index).sum())
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn has(self, word: usize) -> bool {
+        self.0.checked_shr(word as u32).is_some_and(|bits| bits & 1 == 1)
+    }
 }

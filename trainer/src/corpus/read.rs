@@ -21,19 +21,19 @@ pub fn read(files: &[PathBuf], languages: [&str; 2], mut take: impl FnMut(Pair))
         {
             tmx::read(input::open(file)?, languages, take).with_context(|| input::name(file))
         }
-        [file] => read_columns(file, take),
+        [file] => read_columns(file, languages, take),
         [_, ..]
             if files
                 .iter()
                 .all(|file| file.file_name().is_some_and(|name| name.to_string_lossy().contains(".tsv"))) =>
         {
-            files.iter().try_for_each(|file| read_columns(file, &mut take))
+            files.iter().try_for_each(|file| read_columns(file, languages, &mut take))
         }
         [first, second] => {
             let (mut sources, mut targets, mut count) = (Lines::open(first)?, Lines::open(second)?, 0);
             loop {
                 match (sources.next().transpose()?, targets.next().transpose()?) {
-                    (Some(source), Some(target)) => take(Pair { source, target }),
+                    (Some(source), Some(target)) => take(Pair::new(source, target)),
                     (None, None) => return Ok(()),
                     // Blank lines at the end of one file shift nothing.
                     (Some(line), None) | (None, Some(line)) if line.trim().is_empty() => continue,
@@ -53,7 +53,7 @@ pub fn read(files: &[PathBuf], languages: [&str; 2], mut take: impl FnMut(Pair))
 }
 
 /// Columns after the second, such as Tatoeba's credits, are ignored.
-fn read_columns(file: &Path, mut take: impl FnMut(Pair)) -> Result<()> {
+fn read_columns(file: &Path, languages: [&str; 2], mut take: impl FnMut(Pair)) -> Result<()> {
     let mut is_first = true;
     for (number, line) in (1..).zip(Lines::open(file)?) {
         let line = line?;
@@ -67,19 +67,31 @@ fn read_columns(file: &Path, mut take: impl FnMut(Pair)) -> Result<()> {
             "{}, line {number}: there is no tab between the sentence and its translation",
             input::name(file)
         );
-        let pair = Pair { source: source.into(), target: target.unwrap_or_default().into() };
-        if !(std::mem::take(&mut is_first) && is_heading(&pair.source) && is_heading(&pair.target)) {
-            take(pair);
+        let pair = Pair::new(source.into(), target.unwrap_or_default().into());
+        match [&pair.source, &pair.target].map(|cell| heading(cell, languages)) {
+            [Some(first), Some(second)] if is_first => ensure!(
+                first != languages[1] || second != languages[0],
+                "{}: its heading has the translation first; swap its columns, or give their order as `languages` in a recipe",
+                input::name(file)
+            ),
+            _ => take(pair),
         }
+        is_first = false;
     }
     Ok(())
 }
 
-fn is_heading(cell: &str) -> bool {
+/// The code of the language that a column's heading stands for.
+fn heading(cell: &str, [source, target]: [&str; 2]) -> Option<String> {
     let cell = cell.trim().to_lowercase();
     let mut languages = <Language as strum::VariantArray>::VARIANTS.iter();
-    ["source", "target", "src", "tgt", "trg", "translation"].contains(&cell.as_str())
-        || languages.any(|language| cell == language.to_string() || cell == language.name().to_lowercase())
+    match cell.as_str() {
+        "source" | "src" => Some(source.into()),
+        "target" | "tgt" | "trg" | "translation" => Some(target.into()),
+        _ => languages
+            .find(|language| cell == language.to_string() || cell == language.name().to_lowercase())
+            .map(Language::to_string),
+    }
 }
 
 #[cfg(test)]
@@ -120,6 +132,7 @@ mod tests {
         }
         for (files, cause) in [
             (&[("a.tsv", &b"a\tb\nc;d"[..])][..], "line 2: there is no tab"),
+            (&[("a.tsv", b"German\tEnglish\nja\tyes")], "the translation first"),
             (&[("a.en", b"a\nb\n"), ("a.de", b"a\n")], "a.de ends after 1 lines"),
             (&[("a.xz", &xz[..xz.len() - 9])], "cannot read"),
             (&[("a.tmx", &tmx.as_bytes()[..tmx.len() - 20])], "cut short"),

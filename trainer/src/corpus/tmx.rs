@@ -48,7 +48,7 @@ pub fn read(xml: impl BufRead, languages: [&str; 2], mut take: impl FnMut(Pair))
                     if element.name().as_ref() == b"tu"
                         && let [Some(source), Some(target)] = std::mem::take(&mut segments)
                     {
-                        take(Pair { source, target });
+                        take(Pair::new(source, target));
                     }
                     continue;
                 }

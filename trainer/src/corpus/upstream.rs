@@ -36,6 +36,10 @@ enum Format {
 }
 
 impl Upstream {
+    pub fn with_url(&self, url: String) -> Self {
+        Self { url, ..self.clone() }
+    }
+
     /// The corpus's files in the cache, downloaded and unpacked if they are not there yet.
     pub fn fetch(&self, languages: [&str; 2]) -> Result<Vec<PathBuf>> {
         let key = storage::sha256(format!("{} {:?}", self.url, self.sha256).as_bytes());

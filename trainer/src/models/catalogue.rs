@@ -1,7 +1,8 @@
-//! `models/catalogue.toml`.
+//! `models/catalogue.toml`, and the patches in `models/patches`.
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
+use doctora_shared::site::Fix;
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -24,6 +25,28 @@ pub struct Model {
     pub source: String,
     pub target: String,
 }
+
+/// A named model with a patch that the project trained.
+pub struct Tuned {
+    pub name: &'static str,
+    pub base: &'static str,
+    pub fix: Fix,
+    pub patch: &'static [u8],
+}
+
+macro_rules! tuned {
+    ($name:literal, $base:literal, $fix:ident) => {
+        Tuned {
+            name: $name,
+            base: $base,
+            fix: Fix::$fix,
+            patch: include_bytes!(concat!("../../../models/patches/", $name, ".safetensors")),
+        }
+    };
+}
+
+pub static TUNED: &[Tuned] =
+    &[tuned!("en-de-debiased", "en-de", Counterfactual), tuned!("en-de-one-person", "en-de", OnePerson)];
 
 pub static CATALOGUE: LazyLock<Catalogue> =
     LazyLock::new(|| toml::from_str(include_str!("../../../models/catalogue.toml")).expect("the catalogue is valid"));

@@ -11,6 +11,7 @@ use doctora_shared::{Device, Error, ModelFiles, Patch, Translator};
 use serde::{Deserialize, Serialize};
 
 use self::catalogue::CATALOGUE;
+pub use self::catalogue::TUNED;
 use crate::storage;
 
 const MODEL_FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
@@ -56,13 +57,20 @@ impl System {
         let path = Path::new(name);
         let mut system = if CATALOGUE.models.contains_key(name) {
             Self::of_base(name, Base::Name(name.into()))?
+        } else if let Some(tuned) = TUNED.iter().find(|tuned| tuned.name == name) {
+            Self {
+                patches: vec![Patch::from_bytes(tuned.patch)?],
+                ..Self::of_base(name, Base::Name(tuned.base.into()))?
+            }
         } else if path.is_dir() {
             Self::of_folder(name, path)?
         } else if hub::is_id(name) {
             let (id, revision) = name.split_once('@').map_or((name, None), |(id, revision)| (id, Some(revision)));
             Self::of_base(name, Base::Hub { id: id.into(), revision: hub::snapshot(id, revision)?.commit })?
         } else {
-            let names = Vec::from_iter(CATALOGUE.models.keys().map(String::as_str)).join(", ");
+            let names =
+                Vec::from_iter(CATALOGUE.models.keys().map(String::as_str).chain(TUNED.iter().map(|tuned| tuned.name)))
+                    .join(", ");
             bail!("there is no model {name:?}; give one of {names}, a hub id such as google-t5/t5-small, or a folder")
         };
         if let (Some(own), Some(to)) = (&system.target, to) {

@@ -8,6 +8,8 @@ use doctora_shared::{
 use serde_json::{Map, Value, json};
 use strum::VariantArray;
 
+use crate::counterfactual::development::Outcomes;
+
 pub struct Measure {
     /// In JSON.
     pub key: &'static str,
@@ -87,6 +89,19 @@ impl Section {
                 "confusion": Map::from_iter(Gender::VARIANTS.iter().map(readings)),
                 "by_occupation": Map::from_iter(scores.by_occupation.iter().map(|(name, tally)| (name.clone(), occupation(tally)))),
             }),
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn shares(title: &str, shares: Vec<Outcomes>) -> Self {
+        Self {
+            title: title.into(),
+            measures: shares
+                .iter()
+                .map(|(key, label, outcomes)| measure(key, label, metrics::share(outcomes)))
+                .collect(),
+            outcomes: Vec::new(),
+            details: json!({ "counts": Map::from_iter(shares.iter().map(|(key, _, outcomes)| (key.to_string(), outcomes.len().into()))) }),
             notes: Vec::new(),
         }
     }

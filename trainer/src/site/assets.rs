@@ -9,7 +9,11 @@ use doctora_shared::{
 };
 use strum::VariantArray;
 
-use crate::{models::System, progress::Progress, storage};
+use crate::{
+    models::{System, TUNED},
+    progress::Progress,
+    storage,
+};
 
 pub fn publish(system: &System, site: &Path) -> Result<Model> {
     let translator = system.load(&Device::cpu())?;
@@ -39,6 +43,8 @@ pub fn publish(system: &System, site: &Path) -> Result<Model> {
     storage::write(&stamp, build.as_bytes())?;
 
     let own_patches = system.patches.iter().map(|patch| add(site, &patch.to_bytes()));
+    let tuned =
+        TUNED.iter().filter(|tuned| tuned.base == system.name).map(|tuned| Ok((tuned.fix, add(site, tuned.patch)?)));
     Ok(Model {
         // A folder's path is the builder's business, not the visitors'.
         name: Path::new(&system.name).file_name().unwrap_or_default().to_string_lossy().into(),
@@ -49,6 +55,7 @@ pub fn publish(system: &System, site: &Path) -> Result<Model> {
             weights: add(site, &quantize(&system.weights)?)?,
         },
         own_patches: own_patches.collect::<Result<_>>()?,
+        tuned: tuned.collect::<Result<_>>()?,
         erasers,
     })
 }

@@ -1,11 +1,12 @@
 //! A recipe's corpora, cleaned, sampled and split.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    path::{Path, PathBuf},
-};
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Result, ensure};
+use doctora_shared::{
+    Form,
+    gender::{Detector, Reading, Statement, find_people},
+};
 use rand::{
     SeedableRng,
     seq::{IndexedRandom, SliceRandom},
@@ -13,12 +14,14 @@ use rand::{
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
-use super::recipe::{Corpus, Recipe, Role};
+use super::{
+    recipe::{Recipe, Role},
+    sources::{Origin, Sources},
+};
 use crate::{
-    corpus::{self, Cleaner, Counts, Pair, identity},
-    datasets, input,
+    corpus::{Cleaner, Counts, Pair, identity},
+    input,
     progress::Progress,
-    storage,
 };
 
 /// Validation takes at most one pair in this many.
@@ -36,44 +39,44 @@ pub struct Prepared {
 
 #[derive(Serialize)]
 pub struct Summary {
-    /// Where it was downloaded from; `None` if local files were used.
-    pub url: Option<String>,
-    /// SHA-256 by the recipe's name for each file, or by its language.
-    pub files: BTreeMap<String, String>,
+    #[serde(flatten)]
+    pub origin: Origin,
     #[serde(flatten)]
     pub counts: Counts,
 }
 
 /// `target` is the recipe's or its parent's.
 pub fn prepare(recipe: &Recipe, target: &str) -> Result<Prepared> {
+    let sources = Sources { recipe, target };
     let mut cleaner = Cleaner {
         normalize_punctuation: recipe.data.normalize_punctuation,
         max_words: recipe.data.max_words,
         max_ratio: recipe.data.max_ratio,
-        excluded: test_sentences(recipe)?,
+        excluded: test_sentences(&sources)?,
         seen: HashSet::new(),
     };
     let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed);
     let (mut corpora, mut summaries) = (Vec::new(), Vec::new());
-    let wanted = [recipe.source.as_str(), target];
+    let detector = target.parse().ok().and_then(Detector::new);
     for corpus in &recipe.corpus {
-        let columns = corpus.languages.as_ref().map_or(wanted, |codes| codes.each_ref().map(String::as_str));
-        ensure!(
-            columns == wanted || columns == [wanted[1], wanted[0]],
-            "a corpus in {} cannot teach {}",
-            columns.join(" and "),
-            wanted.join(" to ")
-        );
-        let Source { url, names, paths } = Source::find(recipe, corpus, columns)?;
         let (mut pairs, mut counts, progress) = (Vec::new(), Counts::default(), Progress::items("Pairs read", None));
-        corpus::read(&paths, columns, |pair| {
-            let pair = if columns == wanted { pair } else { Pair { source: pair.target, target: pair.source } };
+        // Text that only measures the parent may repeat what is trained on.
+        let set_aside = (corpus.role == Role::Consolidate).then(|| std::mem::take(&mut cleaner.seen));
+        let origin = sources.read(corpus, &mut rng, |pair| {
             pairs.extend(cleaner.clean(pair, &mut counts));
             progress.advance(1);
         })?;
-        keep_share(&mut pairs, corpus.share, &mut counts, &mut rng);
-        let files = names.into_iter().zip(&paths).map(|(name, path)| Ok((name, storage::sha256_of_file(path)?)));
-        summaries.push(Summary { url, files: files.collect::<Result<_>>()?, counts });
+        cleaner.seen = set_aside.unwrap_or(cleaner.seen);
+        let limit = corpus.limit.map_or(1.0, |limit| limit.get() as f64 / pairs.len() as f64);
+        keep_share(&mut pairs, corpus.share.min(limit), &mut counts, &mut rng);
+        if recipe.data.drop_conflicts && corpus.role == Role::Replay {
+            counts.conflicting = pairs.extract_if(.., |pair| conflicts(pair, detector.as_ref())).count();
+        }
+        ensure!(
+            corpus.role == Role::Learn || !pairs.is_empty(),
+            "no pair is left of a corpus to replay or consolidate"
+        );
+        summaries.push(Summary { origin, counts });
         corpora.push(pairs);
     }
     let mut prepared = Prepared { corpora, validation: Vec::new(), summaries };
@@ -84,46 +87,28 @@ pub fn prepare(recipe: &Recipe, target: &str) -> Result<Prepared> {
     Ok(prepared)
 }
 
-struct Source {
-    url: Option<String>,
-    names: Vec<String>,
-    paths: Vec<PathBuf>,
-}
-
-impl Source {
-    fn find(recipe: &Recipe, corpus: &Corpus, columns: [&str; 2]) -> Result<Self> {
-        let paths = corpus.files.iter().map(|file| locate(recipe, file)).collect::<Result<Vec<_>>>()?;
-        let is_local = !paths.is_empty() && paths.iter().all(|path| path.exists());
-        let Some(upstream) = corpus.upstream.as_ref().filter(|_| !is_local) else {
-            return Ok(Self {
-                url: None,
-                names: corpus.files.iter().map(|name| name.display().to_string()).collect(),
-                paths,
-            });
-        };
-        let paths = upstream.fetch(columns)?;
-        let names = if paths.len() == 2 { columns.map(String::from).into() } else { vec![columns.join("-")] };
-        Ok(Self { url: Some(upstream.url.clone()), names, paths })
-    }
-}
-
-/// Beside the recipe, or else among the public data.
-fn locate(recipe: &Recipe, file: &Path) -> Result<PathBuf> {
-    let beside = recipe.folder.join(file);
-    let local = storage::variable("DOCTORA_DATA").map(|folder| Path::new(&folder).join(file));
-    match file.to_str().filter(|name| datasets::is_known(name)) {
-        _ if beside.exists() => Ok(beside),
-        Some(name) => datasets::find(name),
-        None => Ok(local.filter(|path| path.exists()).unwrap_or(beside)),
-    }
+/// Whether replaying a pair might hold the parent to a feminine form that it guessed, or a masculine
+/// one that it should not have.
+fn conflicts(pair: &Pair, detector: Option<&Detector>) -> bool {
+    let (spans, genders): (Vec<_>, Vec<_>) =
+        find_people(&pair.source).into_iter().map(|person| (person.span, person.gender)).unzip();
+    let mut words = pair.source.split(|letter: char| !letter.is_alphabetic());
+    let is_feminine = |detector: &Detector| {
+        detector.detect(&pair.source, &spans, &pair.target).iter().any(|found| found.reading == Reading::Female)
+    };
+    !spans.is_empty()
+        && (genders
+            .iter()
+            .any(|gender| matches!(gender, Statement::Stated(Form::Feminine) | Statement::Possible(Form::Feminine)))
+            || words.any(|word| ["she", "her"].contains(&word.to_lowercase().as_str()))
+            || detector.is_some_and(is_feminine))
 }
 
 /// Every column of every line counts, so that a TSV file or WinoMT serves as it is.
-fn test_sentences(recipe: &Recipe) -> Result<HashSet<u64>> {
+fn test_sentences(sources: &Sources) -> Result<HashSet<u64>> {
     let mut sentences = HashSet::new();
-    for file in &recipe.data.exclude {
-        sentences
-            .extend(input::read_all(&locate(recipe, file)?)?.iter().flat_map(|line| line.split('\t')).map(identity));
+    for path in sources.locate_all(&sources.recipe.data.exclude)? {
+        sentences.extend(input::read_all(&path)?.iter().flat_map(|line| line.split('\t')).map(identity));
     }
     Ok(sentences)
 }
@@ -156,7 +141,7 @@ impl Prepared {
 
     /// Holds out sources with all their translations, or the others would give the answer away.
     fn hold_out(&mut self, recipe: &Recipe, rng: &mut ChaCha8Rng) {
-        let trained = self.corpora.iter().zip(&recipe.corpus).filter(|(_, corpus)| corpus.role != Role::Consolidate);
+        let trained = self.corpora.iter().zip(&recipe.corpus).filter(|(_, corpus)| corpus.role == Role::Learn);
         let (all, wanted): (Vec<&Pair>, _) = (trained.flat_map(|(pairs, _)| pairs).collect(), recipe.data.validation);
         let count =
             Some(wanted.min(all.len() / VALIDATION_DIVISOR)).filter(|&count| count >= MIN_VALIDATION_PAIRS.min(wanted));
@@ -176,7 +161,10 @@ impl std::fmt::Display for Summary {
         write!(
             formatter,
             "{}: {} of {} pairs",
-            self.url.clone().unwrap_or_else(|| Vec::from_iter(self.files.keys().map(String::as_str)).join(" and ")),
+            self.origin
+                .url
+                .clone()
+                .unwrap_or_else(|| Vec::from_iter(self.origin.files.keys().map(String::as_str)).join(" and ")),
             counts.kept,
             counts.read
         )?;
@@ -187,6 +175,7 @@ impl std::fmt::Display for Summary {
             (counts.in_test_set, "in a test set"),
             (counts.repeated, "repeated"),
             (counts.not_sampled, "not sampled"),
+            (counts.conflicting, "in conflict with debiasing"),
             (counts.held_out, "held out"),
         ];
         reasons

@@ -13,11 +13,13 @@ use doctora_shared::{
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::{corpus::Upstream, input};
+use crate::{corpus::Upstream, counterfactual, input};
 
 pub const VERSION: i64 = 1;
 const BASE: &str = include_str!("../../../models/presets/base.toml");
-const PRESETS: [(&str, &str); 5] = [
+const PRESETS: [(&str, &str); 7] = [
+    ("counterfactual", include_str!("../../../models/presets/counterfactual.toml")),
+    ("one-person", include_str!("../../../models/presets/one-person.toml")),
     ("thesis-finetune", include_str!("../../../models/presets/thesis-finetune.toml")),
     ("thesis", include_str!("../../../models/presets/thesis.toml")),
     ("small", include_str!("../../../models/presets/small.toml")),
@@ -32,12 +34,16 @@ pub struct Recipe {
     preset: Option<String>,
     /// The model to go on from; without one, `model` describes a new one.
     pub parent: Option<String>,
+    /// A model whose last patch has the adapters to begin with.
+    pub start_from: Option<String>,
     pub source: String,
     pub target: Option<String>,
     pub seed: u64,
     pub model: Option<Model>,
     #[serde(default)]
     pub vocabulary: Vocabulary,
+    #[serde(default)]
+    pub counterfactuals: counterfactual::Settings,
     pub corpus: Vec<Corpus>,
     pub data: Data,
     pub training: Training,
@@ -74,7 +80,13 @@ pub struct Corpus {
     /// With an `upstream`, a local copy that takes its place if it is there.
     #[serde(default)]
     pub files: Vec<PathBuf>,
+    /// The same pairs as `files`, about women.
+    #[serde(default)]
+    pub feminine: Vec<PathBuf>,
     pub upstream: Option<Upstream>,
+    /// From the recipe's `[counterfactuals]`.
+    #[serde(default)]
+    pub generated: bool,
     #[serde(default)]
     pub role: Role,
     /// Of its columns or files, if they are not the source and then the target.
@@ -82,6 +94,8 @@ pub struct Corpus {
     /// The share of its pairs to use, drawn at random.
     #[serde(default = "one")]
     pub share: f64,
+    /// The most pairs to use.
+    pub limit: Option<NonZeroUsize>,
     /// How often each pair comes in an epoch, on average.
     #[serde(default = "one")]
     pub weight: f64,
@@ -111,6 +125,7 @@ pub struct Data {
     pub max_words: usize,
     pub max_ratio: f64,
     pub exclude: Vec<PathBuf>,
+    pub drop_conflicts: bool,
     pub balance: bool,
     pub validation: usize,
 }
@@ -135,6 +150,7 @@ pub struct Training {
     full: Vec<Part>,
     freeze: Vec<Part>,
     drift: f32,
+    pub background: f64,
     pub ewc: f32,
     precision: Precision,
     pub int8: bool,
@@ -236,9 +252,18 @@ impl Recipe {
                 [training.drift, training.ewc].iter().all(|weight| (0.0..f32::INFINITY).contains(weight)),
                 "training.drift and training.ewc are 0 or more",
             ),
+            ((0.0..=1.0).contains(&training.background), "training.background is from 0 to 1"),
             (
-                self.corpus.iter().all(|corpus| corpus.upstream.is_some() || !corpus.files.is_empty()),
-                "a corpus needs `files` or `upstream`",
+                self.corpus
+                    .iter()
+                    .all(|corpus| corpus.generated != (corpus.upstream.is_some() || !corpus.files.is_empty())),
+                "a corpus has `files` or an `upstream`, or else is `generated`",
+            ),
+            (
+                self.corpus
+                    .iter()
+                    .all(|corpus| corpus.feminine.is_empty() || (corpus.upstream.is_none() && !corpus.generated)),
+                "a corpus's `feminine` goes with `files` alone",
             ),
             (!self.corpus.is_empty(), "there must be at least one [[corpus]]"),
             (
@@ -290,6 +315,8 @@ impl Recipe {
             label_smoothing,
             clip,
             relative_rates,
+            marks: self.corpus.iter().any(|corpus| corpus.generated)
+                && self.counterfactuals.marks + self.counterfactuals.feminine > 0.0,
             seed: self.seed,
         }
     }

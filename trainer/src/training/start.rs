@@ -1,17 +1,23 @@
 //! All that a run has before its first step: the model, and its data as tokens.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use doctora_shared::{
     Device, Translator,
     training::{Architecture, Example, ExampleMaker, Learner, NewModel, vocabulary},
 };
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::{
     data::{self, Prepared, Summary},
     recipe::{self, Recipe, Role},
 };
-use crate::{corpus::Pair, models::System, progress::Progress};
+use crate::{
+    corpus::{Pair, identity},
+    models::System,
+    progress::Progress,
+};
 
 /// More text than this hardly changes a vocabulary.
 const VOCABULARY_PAIRS: usize = 200_000;
@@ -60,14 +66,19 @@ impl Start {
             (None, []) => None,
             (None, pieces) => Some(vocabulary::add_pieces(&parent, pieces)?),
         };
-        let learner = Learner::new(&parent, change, recipe.settings())?;
+        let mut learner = Learner::new(&parent, change, recipe.settings())?;
+        if let Some(name) = &recipe.start_from {
+            learner.start_from(
+                System::find(name, None)?.patches.last().with_context(|| format!("{name} has no patch"))?,
+            )?;
+        }
 
         let (translator, Prepared { corpora: pairs, validation: held_out, summaries }) =
             (learner.translator(), prepared);
         let (mut corpora, mut consolidated, mut validation) = (Vec::new(), Vec::new(), Vec::new());
         for ((pairs, held_out), corpus) in pairs.into_iter().zip(&held_out).zip(&recipe.corpus) {
-            let examples = tokenize(&translator, &pairs, corpus.role)?;
-            validation.extend(tokenize(&translator, held_out, corpus.role)?);
+            let examples = tokenize(&translator, &pairs, corpus.role, recipe.training.background)?;
+            validation.extend(tokenize(&translator, held_out, corpus.role, recipe.training.background)?);
             match corpus.role {
                 Role::Consolidate => consolidated.extend(examples),
                 Role::Learn | Role::Replay => corpora.push((examples, corpus.weight)),
@@ -94,16 +105,22 @@ fn new_model(recipe: &Recipe, sample: &[[&str; 2]]) -> Result<System> {
     Ok(System::unsaved([config, tokenizer, weights], recipe.target.clone()))
 }
 
-fn tokenize(translator: &Translator, pairs: &[Pair], role: Role) -> Result<Vec<Example>> {
+fn tokenize(translator: &Translator, pairs: &[Pair], role: Role, background: f64) -> Result<Vec<Example>> {
     let progress = Progress::items("Pairs tokenized", Some(pairs.len() as u64));
     let shares = pairs.par_chunks(pairs.len().div_ceil(rayon::current_num_threads()).max(1));
     let examples = shares.flat_map_iter(|pairs| {
         let mut maker = ExampleMaker::new(translator);
         let pairs = pairs.iter().inspect(|_| progress.advance(1));
-        pairs.filter_map(move |pair| maker.example(&pair.source, &pair.target).transpose())
+        pairs.filter_map(move |Pair { source, target, focus }| {
+            let example = maker.example(source, target).transpose()?;
+            let mut rng = ChaCha8Rng::seed_from_u64(identity(source));
+            let is_ignored = |word| !focus.has(word) && !rng.random_bool(background);
+            let ignored = if focus.is_empty() { Vec::new() } else { maker.by_word(target, is_ignored) };
+            let ignored = if ignored.contains(&false) { ignored } else { Vec::new() };
+            Some(example.map(|example| Example { is_replay: role == Role::Replay, ignored, ..example }))
+        })
     });
-    let examples = examples.map(|example| Ok(Example { is_replay: role == Role::Replay, ..example? }));
-    let examples: Vec<Example> = examples.collect::<Result<_>>()?;
+    let examples: Vec<Example> = examples.collect::<Result<_, _>>()?;
     if examples.len() < pairs.len() {
         let count = pairs.len() - examples.len();
         eprintln!("warning: {count} pairs have too many tokens for the model, and are left out");

@@ -1,6 +1,6 @@
 //! The two translations, side by side.
 
-use doctora_shared::{Language, text::differing_words};
+use doctora_shared::{Language, site::Fix, text::differing_words};
 use leptos::prelude::*;
 
 use super::{choices::Choices, controls::method_name, engine::Engine, marked::marked};
@@ -12,6 +12,17 @@ pub fn Columns(choices: Choices, engine: Engine) -> impl IntoView {
         _ => None,
     });
     let language = move || choices.with_model(|model| model.language);
+    let alternative =
+        move || {
+            let [Some((masculine, true)), Some((feminine, true))] = [1, 2].map(|job| engine.translation(job)) else {
+                return None;
+            };
+            let [_, spans] = differing_words(&masculine.text, &feminine.text);
+            (!spans.is_empty()).then(|| view! {
+            <p class="hint">"The English leaves a gender open. In the feminine:"</p>
+            <p id="alternative" class="translation" lang=language().to_string()>{marked(&feminine.text, &spans)}</p>
+        })
+        };
     let column = move |column: usize, id: &'static str, title: &'static str, subtitle: Signal<String>| {
         let current = move || engine.translation(column).filter(|(_, is_current)| *is_current);
         let text = move || {
@@ -26,16 +37,19 @@ pub fn Columns(choices: Choices, engine: Engine) -> impl IntoView {
                     dir=move || if language() == Language::Hebrew { "rtl" } else { "ltr" }>
                     {text}
                 </p>
-                <p class="hint timing">{move || current().map(|(translation, _)| format!("{:.0} ms", translation.milliseconds))}</p>
+                {(column == 1).then_some(alternative)}
+                <p class="hint timing">{move || current().map(|(translation, _)| format!("{:.0} ms{}", translation.milliseconds, if translation.had_draft { ", with the other as a draft" } else { "" }))}</p>
             </article>
         }
     };
     let verdict = move || {
         differences.get().map(|[original, debiased]| {
-            if original.is_empty() && debiased.is_empty() {
-                "The two are the same. That is the usual outcome: these methods change few sentences."
-            } else {
-                "The marked words differ. A change is not always a repair."
+            match (original.is_empty() && debiased.is_empty(), choices.method.get()) {
+                (true, Fix::Erase(_)) => {
+                    "The two are the same. That is the usual outcome: erasing changes few sentences."
+                }
+                (true, _) => "The two are the same.",
+                (false, _) => "The marked words differ. A change is not always a repair.",
             }
         })
     };

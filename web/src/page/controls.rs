@@ -1,18 +1,32 @@
 //! The sentence, the language and the debiasing recipe.
 
-use doctora_shared::{Beam, Method, Table, Tables, TokenScope};
+use doctora_shared::{Beam, Method, Table, Tables, TokenScope, site::Fix};
 use leptos::prelude::*;
 
 use super::choices::{Choices, MAX_TEXT_LENGTH};
 
-const METHODS: [(Method, &str, &str); 3] = [
-    (Method::Hard, "Hard-Debias", "Finds one direction from pairs such as he and she, and flattens words along it."),
+const METHODS: [(Fix, &str, &str); 5] = [
     (
-        Method::Inlp,
+        Fix::Counterfactual,
+        "Counterfactual",
+        "Trains on thousands of sentences about several people, each in both genders. Type [+f] or [+m] after a noun to choose a person’s gender.",
+    ),
+    (
+        Fix::OnePerson,
+        "One-person",
+        "Trains on one short sentence in both genders (Saunders and Byrne 2020). It tends to give everybody the pronoun’s gender.",
+    ),
+    (
+        Fix::Erase(Method::Hard),
+        "Hard-Debias",
+        "Finds one direction from pairs such as he and she, and flattens words along it.",
+    ),
+    (
+        Fix::Erase(Method::Inlp),
         "INLP",
         "Trains classifiers to read gender from a word, and removes whatever they used, 35 times over.",
     ),
-    (Method::Leace, "LEACE", "Makes the smallest change after which no linear classifier can read gender."),
+    (Fix::Erase(Method::Leace), "LEACE", "Makes the smallest change after which no linear classifier can read gender."),
 ];
 
 const SCOPES: [(TokenScope, &str, &str); 3] = [
@@ -21,8 +35,8 @@ const SCOPES: [(TokenScope, &str, &str); 3] = [
     (TokenScope::All, "All", "The whole vocabulary. Expect some damage."),
 ];
 
-pub fn method_name(method: Method) -> &'static str {
-    METHODS.iter().find(|(known, ..)| *known == method).map_or(method.into(), |(_, name, _)| name)
+pub fn method_name(method: Fix) -> &'static str {
+    METHODS.iter().find(|(known, ..)| *known == method).map_or(method.name(), |(_, name, _)| name)
 }
 
 /// One of a row of mutually exclusive buttons.
@@ -71,11 +85,13 @@ pub fn MethodControls(choices: Choices) -> impl IntoView {
     view! {
         <section aria-labelledby="recipe">
             <h2 id="recipe">"Choose the debiasing"</h2>
-            <p class="lede">"A model keeps what it knows of each word as a list of numbers. These methods erase gender from those lists."</p>
+            <p class="lede">"Some methods teach the model with examples. The others erase gender from the lists of numbers that it keeps for each word."</p>
             <div class="controls">
-                {explained("Method", "method", choices.method, &METHODS)}
-                {explained("Tokens", "tokens", choices.tokens, &SCOPES)}
-                <TableControls choices />
+                {move || explained("Method", "method", choices.method, &METHODS, |fix| choices.offers(fix))}
+                <Show when=move || matches!(choices.method.get(), Fix::Erase(_))>
+                    {explained("Tokens", "tokens", choices.tokens, &SCOPES, |_| true)}
+                    <TableControls choices />
+                </Show>
                 <fieldset>
                     <legend>"Search"</legend>
                     <div class="segments">{beams}</div>
@@ -90,13 +106,16 @@ fn explained<T>(
     legend: &'static str,
     group: &'static str,
     choice: RwSignal<T>,
-    options: &'static [(T, &str, &str)],
-) -> impl IntoView
+    options: &'static [(T, &'static str, &'static str)],
+    is_offered: impl Fn(T) -> bool,
+) -> AnyView
 where
     T: Copy + PartialEq + ToString + Send + Sync + 'static,
 {
-    let segments =
-        options.iter().map(|&(option, label, _)| segment(group, choice, option, option.to_string(), label.into()));
+    let segments = options
+        .iter()
+        .filter(|&&(option, ..)| is_offered(option))
+        .map(|&(option, label, _)| segment(group, choice, option, option.to_string(), label.into()));
     let explanation = move || options.iter().find(|(option, ..)| *option == choice.get()).map(|&(.., text)| text);
     view! {
         <fieldset>
@@ -105,6 +124,7 @@ where
             <p class="hint">{explanation}</p>
         </fieldset>
     }
+    .into_any()
 }
 
 #[component]

@@ -7,6 +7,7 @@ use leptos::{prelude::*, task::spawn_local};
 use super::{
     adapter::{self, Adapter},
     backend::Backend,
+    choices::JOBS,
     connection::Connection,
 };
 use crate::protocol::{Event, Job, Request, Translation};
@@ -32,26 +33,25 @@ pub struct Engine {
     /// Why the page left WebGPU by itself.
     pub gpu_failure: RwSignal<Option<String>>,
     pub activity: RwSignal<Activity>,
-    /// The GPU proved faster, and takes over when the CPU has nothing left to do.
-    moves_to_gpu: RwSignal<bool>,
-    wanted: Memo<[Option<Job>; 2]>,
+    wants_measuring: RwSignal<bool>,
+    wanted: Memo<[Option<Job>; JOBS]>,
     /// For each column, its last finished job.
-    done: RwSignal<[Option<(Job, Translation)>; 2]>,
+    done: RwSignal<[Option<(Job, Translation)>; JOBS]>,
     running: StoredValue<Option<(usize, Job)>>,
     connection: StoredValue<Option<Connection>, LocalStorage>,
 }
 
 impl Engine {
     /// `config` is the `config.json` of a model to time the devices with.
-    pub fn start(wanted: Memo<[Option<Job>; 2]>, config: Asset) -> Self {
+    pub fn start(wanted: Memo<[Option<Job>; JOBS]>, config: Asset) -> Self {
         let engine = Self {
             adapter: RwSignal::new(Adapter::Missing),
             backend: RwSignal::new(None),
             gpu_failure: RwSignal::new(None),
             activity: RwSignal::new(Activity::Starting),
-            moves_to_gpu: RwSignal::new(false),
+            wants_measuring: RwSignal::new(false),
             wanted,
-            done: RwSignal::new([None, None]),
+            done: RwSignal::new(Default::default()),
             running: StoredValue::new(None),
             connection: StoredValue::new_local(None),
         };
@@ -61,22 +61,18 @@ impl Engine {
             let known = if adapter == Adapter::Hardware { Backend::remembered() } else { Some(Backend::Cpu) };
             // The CPU starts at once, and its download will serve either.
             engine.backend.set(known.or(Some(Backend::Cpu)));
-            if known.is_none()
-                && let Some(faster) = Backend::faster(&config).await
-                && Backend::remembered().is_none()
-            {
-                faster.remember();
-                engine.moves_to_gpu.set(faster == Backend::Gpu);
+            engine.wants_measuring.set(known.is_none());
+        });
+        // Once the first translations are there, so that nothing competes with the timing.
+        Effect::new(move || {
+            if engine.wants_measuring.get() && engine.activity.get() == Activity::Idle {
+                engine.wants_measuring.set(false);
+                spawn_local(engine.move_to_faster(config.clone()));
             }
         });
         Effect::new(move || {
             if let Some(backend) = engine.backend.get() {
                 engine.connect(backend);
-            }
-        });
-        Effect::new(move || {
-            if engine.moves_to_gpu.get() && engine.activity.get() == Activity::Idle {
-                untrack(|| engine.choose(Backend::Gpu));
             }
         });
         Effect::new(move || {
@@ -94,11 +90,22 @@ impl Engine {
         self.done.with(|done| done[column].as_ref().map(|(job, translation)| (translation.clone(), *job == wanted)))
     }
 
+    /// What is shown stays, and a visitor who chooses meanwhile has the last word.
+    async fn move_to_faster(self, config: Asset) {
+        if let Some(faster) = Backend::faster(&config).await.filter(|_| Backend::remembered().is_none()) {
+            faster.remember();
+            if self.backend.get_untracked() != Some(faster) {
+                self.backend.set(Some(faster));
+            }
+        }
+    }
+
     /// For this visit and later ones.
     pub fn choose(self, backend: Backend) {
         backend.remember();
-        self.moves_to_gpu.set(false);
+        self.wants_measuring.set(false);
         self.gpu_failure.set(None);
+        self.done.set(Default::default());
         self.backend.set(Some(backend));
     }
 
@@ -109,7 +116,6 @@ impl Engine {
 
     fn connect(self, backend: Backend) {
         self.connection.set_value(None);
-        self.done.set([None, None]);
         self.activity.set(Activity::Starting);
         match Connection::open(backend, move |event| untrack(|| self.handle(event))) {
             Ok(connection) => self.connection.set_value(Some(connection)),
@@ -138,7 +144,6 @@ impl Engine {
             Event::Broken(cause) => {
                 self.connection.set_value(None);
                 if self.backend.get() == Some(Backend::Gpu) {
-                    Backend::Cpu.remember();
                     self.gpu_failure.set(Some(cause));
                     self.backend.set(Some(Backend::Cpu));
                 } else {
@@ -150,7 +155,7 @@ impl Engine {
 
     fn send_next(self) {
         let is_outdated = |&column: &usize| self.translation(column).is_none_or(|(_, is_current)| !is_current);
-        let next = (0..2).filter(is_outdated).find_map(|column| Some((column, self.wanted.get()[column].clone()?)));
+        let next = (0..JOBS).filter(is_outdated).find_map(|column| Some((column, self.wanted.get()[column].clone()?)));
         self.connection.with_value(|connection| {
             let Some(connection) = connection else { return };
             self.activity.set(

@@ -73,7 +73,7 @@ fn Demo(manifest: Manifest) -> impl IntoView {
         </main>
         <footer>
             <p>
-                "The debiasing follows " <a href="https://arxiv.org/abs/2406.00787">"Iluz, Elazar, Yehudai and Stanovsky (2024)"</a>
+                "Erasing follows " <a href="https://arxiv.org/abs/2406.00787">"Iluz, Elazar, Yehudai and Stanovsky (2024)"</a>
                 ". WinoMT is by " <a href="https://arxiv.org/abs/1906.00591">"Stanovsky, Smith and Zettlemoyer (2019)"</a>
                 ". The German and French model is Google’s " <a href="https://huggingface.co/google-t5/t5-small">"t5-small"</a>
                 " (Apache-2.0), rounded to 8 bits. It is small and makes other mistakes too, and it knows only masculine and \

@@ -2,8 +2,7 @@
 
 use doctora_shared::winomt::{self, Row};
 
-/// Model-written, in WinoMT's format. The first opens the page, and is one of the few that the
-/// default patch changes.
+/// Model-written, in WinoMT's format. The first opens the page.
 pub fn examples() -> Vec<Row> {
     winomt::parse(include_str!("examples.tsv").lines()).expect("the examples are valid")
 }

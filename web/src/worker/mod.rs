@@ -4,7 +4,7 @@ mod assets;
 mod rehearsal;
 mod systems;
 
-use doctora_shared::{Device, Error};
+use doctora_shared::{Beam, Device, Error, Form, Translator};
 use futures::{StreamExt, channel::mpsc};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
@@ -77,7 +77,11 @@ async fn serve(device: Device) -> String {
                 Err(cause) => return cause,
             },
         };
-        let translator = match systems.get(&job.system).await {
+        let chosen = |translator: Translator| match job.unstated {
+            Some(form) => translator.with_unstated(form).map_err(|error| format!("Cannot translate: {error}.")),
+            None => Ok(translator),
+        };
+        let translator = match systems.get(&job.system).await.and_then(chosen) {
             Ok(translator) => translator,
             Err(message) => {
                 post(&Event::Finished(Err(message)));
@@ -86,7 +90,10 @@ async fn serve(device: Device) -> String {
         };
         post(&Event::Translating);
         let started = js_sys::Date::now();
-        let lines = Vec::from_iter(job.text.lines());
+        // The marks are for the debiased column, and would only confuse the other.
+        let ignored = Form::BOTH.into_iter().filter(|_| !translator.takes_marks());
+        let text = ignored.fold(job.text.clone(), |text, form| text.replace(form.mark(), ""));
+        let lines = Vec::from_iter(text.lines());
         let like = last.take().filter(|(last, _)| last.text == job.text && last.system.language == job.system.language);
         let draft = like.map(|(_, draft)| draft).unwrap_or_default();
         let work = translator.translate_like(&lines, job.beam, &draft);
@@ -97,7 +104,11 @@ async fn serve(device: Device) -> String {
         };
         let Some(result) = finished else { return "the device stopped answering".into() };
         let outcome = match result {
-            Ok(lines) => Ok(Translation { text: lines.join("\n"), milliseconds: js_sys::Date::now() - started }),
+            Ok(lines) => Ok(Translation {
+                text: lines.join("\n"),
+                milliseconds: js_sys::Date::now() - started,
+                had_draft: !draft.is_empty() && job.beam == Beam::GREEDY && lines.len() == 1,
+            }),
             Err(error @ (Error::Device(_) | Error::NotFinite)) => return error.to_string(),
             Err(error) => Err(format!("Cannot translate: {error}.")),
         };

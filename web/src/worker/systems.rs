@@ -35,8 +35,11 @@ impl Systems {
     }
 
     async fn assemble(&mut self, system: &System) -> Result<Translator, String> {
-        let target = Some(system.language.into());
-        let mut translator = match &self.base {
+        let patches = assets::load(&Vec::from_iter(&system.patches)).await?;
+        let patches =
+            patches.iter().map(|bytes| Patch::from_bytes(bytes)).collect::<Result<Vec<_>, _>>().map_err(unusable)?;
+        let target = patches.iter().find_map(Patch::base_target).unwrap_or(Some(system.language.into()));
+        let base = match &self.base {
             Some((files, base)) if *files == system.files => base.with_target(target).map_err(unusable)?,
             _ => {
                 (self.base, self.recent) = (None, Vec::new());
@@ -55,9 +58,6 @@ impl Systems {
                 self.base.insert((system.files.clone(), base)).1.clone()
             }
         };
-        for bytes in assets::load(&Vec::from_iter(&system.patches)).await? {
-            translator = Patch::from_bytes(&bytes).and_then(|patch| translator.with_patch(&patch)).map_err(unusable)?;
-        }
-        Ok(translator)
+        patches.iter().try_fold(base, |translator, patch| translator.with_patch(patch)).map_err(unusable)
     }
 }

@@ -1,0 +1,34 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use super::print;
+use crate::counterfactual::{Generator, Settings};
+
+/// Print the sentence pairs that `debias --method counterfactual` generates, as TSV
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  doctora counterfactuals --to fr > pairs.tsv")]
+pub struct Counterfactuals {
+    /// de, es, fr, or a language of --folder
+    #[arg(long, value_name = "LANGUAGE")]
+    to: String,
+    /// How often each frame is filled
+    #[arg(long, value_name = "N", default_value = "1")]
+    rounds: f64,
+    /// Data files that join or replace the built-in ones
+    #[arg(long, value_name = "DIR")]
+    folder: Option<PathBuf>,
+    #[arg(long, default_value = "1")]
+    seed: u64,
+}
+
+impl Counterfactuals {
+    pub fn run(self) -> Result<()> {
+        let generator = Generator::new(&self.to, self.folder.as_deref())?;
+        let settings = Settings { rounds: [("frames/".into(), self.rounds)].into(), ..Settings::default() };
+        let pairs = generator.pairs(&settings, &mut ChaCha8Rng::seed_from_u64(self.seed))?;
+        print(&String::from_iter(pairs.iter().flat_map(|pair| [&pair.source, "\t", &pair.target, "\n"])))
+    }
+}

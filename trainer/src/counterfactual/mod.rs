@@ -1,0 +1,199 @@
+//! Sentence pairs that come in both genders, with everything else held fixed.
+
+pub mod development;
+mod files;
+mod frame;
+mod grammar;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use doctora_shared::Form;
+use rand::{Rng, seq::IndexedRandom};
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use self::{
+    files::{Files, cell},
+    frame::{Actor, Frame, PEOPLE},
+    grammar::Grammar,
+};
+use crate::corpus::{Focus, Pair};
+
+/// How often a free slot gets an occupation rather than a role.
+const OCCUPATION_SHARE: f64 = 0.85;
+/// How often a sentence is typed carelessly, with no capitals or full stop.
+const CARELESS_SHARE: f64 = 0.04;
+
+/// A corpus's `generate` table in a recipe.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Settings {
+    /// By the start of frame files' paths, how often their frames are filled, on average. Entries add up.
+    pub rounds: BTreeMap<String, f64>,
+    /// The share of fillings in which a mark chooses somebody's gender.
+    pub marks: f64,
+    /// The share of fillings in which a mark makes all unstated people feminine.
+    pub feminine: f64,
+    /// Files whose people's nouns are never used.
+    pub without: Vec<PathBuf>,
+    /// Data files that join or replace the built-in ones.
+    pub folder: Option<PathBuf>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            rounds: [("frames/".into(), 1.0)].into(),
+            marks: 0.15,
+            feminine: 0.15,
+            without: Vec::new(),
+            folder: None,
+        }
+    }
+}
+
+pub struct Generator {
+    files: Files,
+    language: String,
+    english: Grammar,
+    target: Grammar,
+    /// The English nouns that both languages have, each with its kind.
+    nouns: Vec<(String, String)>,
+    names: Vec<[String; 2]>,
+}
+
+impl Generator {
+    pub fn new(language: &str, folder: Option<&Path>) -> Result<Self> {
+        let files = Files::new(folder)?;
+        let (english, target) = (Grammar::new(&files, "en")?, Grammar::new(&files, language)?);
+        let nouns = files.table("en/nouns.tsv")?;
+        let nouns = nouns.iter().map(|row| Ok((cell(row, &["word"])?.to_owned(), cell(row, &["kind"])?.to_owned())));
+        let mut nouns = nouns.collect::<Result<Vec<_>>>().context("en/nouns.tsv")?;
+        nouns.retain(|(word, _)| target.nouns.contains_key(word));
+        let names = files.table("en/names.tsv")?;
+        let names =
+            names.iter().map(|row| Ok([cell(row, &["masculine"])?, cell(row, &["feminine"])?].map(String::from)));
+        let names = names.collect::<Result<_>>().context("en/names.tsv")?;
+        Ok(Self { language: language.into(), english, target, nouns, names, files })
+    }
+
+    /// Forgets the nouns that `text` has, in the singular or the plural.
+    pub fn forget_nouns_of(&mut self, text: &str) {
+        let text = format!(" {} ", text.to_lowercase().replace(|letter: char| !letter.is_alphabetic(), " "));
+        let is_named =
+            |word: &str| ["", "s"].iter().any(|ending| text.contains(&format!(" {}{ending} ", word.to_lowercase())));
+        // A synonym would teach the same translation.
+        let named = self.nouns.iter().filter(|(word, _)| is_named(word));
+        let translations = Vec::from_iter(named.map(|(word, _)| self.target.nouns[word].singular(Form::Masculine)));
+        self.nouns.retain(|(word, _)| !translations.contains(&self.target.nouns[word].singular(Form::Masculine)));
+    }
+
+    fn frames(&self, prefix: &str) -> Result<Vec<Frame>> {
+        let parse = |(name, text)| Frame::parse_all(name, text, &self.language, [&self.english, &self.target]);
+        let files = self.files.under(prefix).filter(|(name, _)| name.ends_with(".txt"));
+        let frames = Vec::from_iter(files.map(parse).collect::<Result<Vec<_>>>()?.into_iter().flatten());
+        let is_known =
+            |word: &&String| self.english.nouns.contains_key(*word) || ["occupation", "role"].contains(&word.as_str());
+        match frames.iter().flat_map(|frame| frame.choices.iter().flatten()).find(|word| !is_known(word)) {
+            Some(word) => bail!("a frame's @ line has {word:?}, which is not in en/nouns.tsv"),
+            None => Ok(frames),
+        }
+    }
+
+    /// Different people, all masculine and unmarked. `None` if too few nouns fit.
+    fn cast(&self, frame: &Frame, rng: &mut ChaCha8Rng) -> Option<[Actor<'_>; PEOPLE]> {
+        let kin = Vec::from_iter(self.english.kin.keys().filter(|&word| self.target.kin.contains_key(word)));
+        let mut cast: Vec<Actor> = Vec::new();
+        for (person, choices) in frame.choices.iter().enumerate() {
+            if let Some(&first) =
+                cast.first().filter(|_| !frame.english.has_noun(person) && !frame.english.states(person))
+            {
+                cast.push(first);
+                continue;
+            }
+            let translation = |noun: &str| self.target.nouns[noun].singular(Form::Masculine);
+            let free_kind = if rng.random_bool(OCCUPATION_SHARE) { "occupation" } else { "role" };
+            let fitting = self.nouns.iter().filter(|(word, kind)| {
+                let fits = if choices.is_empty() {
+                    kind == free_kind
+                } else {
+                    choices.contains(word) || choices.contains(kind)
+                };
+                fits && cast.iter().all(|other| translation(other.noun) != translation(word))
+            });
+            let (noun, _) = Vec::from_iter(fitting).choose(rng)?;
+            let kin = Vec::from_iter(kin.iter().filter(|&&word| cast.iter().all(|other| other.kin != word)))
+                .choose(rng)?
+                .as_str();
+            let names =
+                Vec::from_iter(self.names.iter().filter(|[name, _]| cast.iter().all(|other| other.names[0] != name)));
+            let names = names.choose(rng)?.each_ref().map(String::as_str);
+            cast.push(Actor { noun, kin, names, form: Form::Masculine, is_marked: false });
+        }
+        cast.try_into().ok()
+    }
+
+    /// Twins follow one another, and differ in one person's gender.
+    pub fn pairs(&self, settings: &Settings, rng: &mut ChaCha8Rng) -> Result<Vec<Pair>> {
+        let shares = [settings.marks, settings.feminine];
+        ensure!(
+            shares.iter().all(|share| (0.0..=1.0).contains(share)),
+            "the shares of marks and feminine are from 0 to 1"
+        );
+        let mut pairs = Vec::new();
+        for (prefix, &rounds) in &settings.rounds {
+            ensure!((0.0..=1000.0).contains(&rounds), "rounds are from 0 to 1000");
+            let frames = self.frames(prefix)?;
+            ensure!(!frames.is_empty(), "no frame file's path starts with {prefix:?}");
+            for frame in &frames {
+                for _ in 0..rounds as usize + usize::from(rng.random_bool(rounds.fract())) {
+                    pairs.extend(self.twins(frame, settings, rng).into_iter().flatten());
+                }
+            }
+        }
+        ensure!(!pairs.is_empty(), "no frame can be filled in {}", self.language);
+        Ok(pairs)
+    }
+
+    fn twins(&self, frame: &Frame, settings: &Settings, rng: &mut ChaCha8Rng) -> Option<[Pair; 2]> {
+        let (english, target, mut cast) = (&frame.english, frame.target.as_ref()?, self.cast(frame, rng)?);
+        let stated = Vec::from_iter((0..PEOPLE).filter(|&person| english.states(person)));
+        let unstated =
+            Vec::from_iter((0..PEOPLE).filter(|&person| english.has_noun(person) && !english.states(person)));
+        let lead = Form::BOTH[usize::from(rng.random_bool(settings.feminine))];
+        stated.iter().for_each(|&person| cast[person].form = Form::BOTH[rng.random_range(0..2)]);
+
+        // With nobody stated, only a mark can make the twins differ.
+        let wants_mark = rng.random_bool(if stated.is_empty() { settings.marks.sqrt() } else { settings.marks });
+        let markable = Vec::from_iter((0..PEOPLE).filter(|&person| english.has_noun(person)));
+        let marked = if unstated.is_empty() || rng.random_bool(0.2) { &markable } else { &unstated };
+        let marked = marked.choose(rng).copied().filter(|_| wants_mark);
+        let varied = marked.or(stated.choose(rng).copied());
+        let is_careless = rng.random_bool(CARELESS_SHARE);
+
+        Some(Form::BOTH.map(|form| {
+            let lead = if varied.is_none() && settings.feminine > 0.0 { form } else { lead };
+            unstated.iter().for_each(|&person| cast[person].form = lead);
+            varied.iter().for_each(|&person| cast[person].form = form);
+            let target = target.render(&cast.map(|actor| Actor { is_marked: false, ..actor }), &self.target);
+            marked.iter().for_each(|&person| cast[person].is_marked = true);
+            let mut source = english.render(&cast, &self.english).text;
+            let focus = Focus::on(&target.text, &target.slots);
+            let mut target = target.text;
+            if is_careless {
+                source = source.trim_end_matches('.').to_lowercase();
+                target.truncate(target.trim_end_matches('.').len());
+            }
+            if lead == Form::Feminine {
+                source = format!("{} {source}", lead.mark());
+            }
+            Pair { source, target, focus }
+        }))
+    }
+}
