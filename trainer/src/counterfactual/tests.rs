@@ -21,8 +21,8 @@ fn nouns_decline_and_determiners_agree_and_elide() {
         (
             "de",
             "{ein A}, {dem A}",
-            "employee",
-            ["ein Angestellter, dem Angestellten", "eine Angestellte, der Angestellten"],
+            "apprentice",
+            ["ein Auszubildender, dem Auszubildenden", "eine Auszubildende, der Auszubildenden"],
         ),
         (
             "fr",
