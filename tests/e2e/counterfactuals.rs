@@ -60,9 +60,9 @@ fn no_frame_shares_eight_words_with_a_test_set() {
         "a refilled test sentence is caught"
     );
 
-    let pairs = Doctora::new().ok("counterfactuals --to es", "");
+    let pairs = Doctora::new().ok("counterfactuals --to en", "");
     let sources = Vec::from_iter(pairs.lines().map(|pair| pair.split('\t').next().unwrap()));
-    assert!(sources.len() > 10_000);
+    assert!(sources.len() > 30_000);
     assert_eq!(Vec::from_iter(sources.into_iter().filter(|source| overlaps(source))), [""; 0]);
 }
 

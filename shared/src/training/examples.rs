@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Example;
+use super::{Example, Mention};
 use crate::{Translator, error::Result, tokenizer::Tokenizer, translator::MAX_TOKENS};
 
 /// Gives the tokens that translation would. It remembers each word's, which is many times faster on
@@ -30,14 +30,36 @@ impl<'a> ExampleMaker<'a> {
         self.translator.config.truecasers().map_or(target.into(), |[_, truecaser]| truecaser.apply(target))
     }
 
-    /// `None` if a side has too many tokens.
+    /// `None` if a side has too many tokens. An empty target gets no tokens.
     pub fn example(&mut self, source: &str, target: &str) -> Result<Option<Example>> {
-        let ((source, unstated), target) = (self.translator.normalize(source), self.cased(target));
-        let (translator, [sources, targets]) = (self.translator, &mut self.known);
-        let source = translator.prompt(&source, unstated);
-        let source = encode(&source, &translator.source_tokenizer, sources, translator.model.source_end_token)?;
-        let target = encode(&target, &translator.target_tokenizer, targets, translator.model.end_token)?;
+        let (source, translator) = (self.source(source)?, self.translator);
+        let target = match target {
+            "" => Vec::new(),
+            _ => encode(
+                &self.cased(target),
+                &translator.target_tokenizer,
+                &mut self.known[1],
+                translator.model.end_token,
+            )?,
+        };
         Ok((source.len().max(target.len()) <= MAX_TOKENS).then(|| Example { source, target, ..Example::default() }))
+    }
+
+    /// A mention among the words of `source`, as one among its tokens.
+    pub fn locate(&mut self, source: &str, mention: &Mention) -> Result<Mention> {
+        let (words, all) = (Vec::from_iter(source.split_whitespace()), self.source(source)?.len());
+        let mut tokens_before =
+            |word: usize| self.source(&words[..word].join(" ")).map(|tokens| tokens.len().min(all) - 1);
+        Ok(Mention {
+            places: tokens_before(mention.places.start)?..tokens_before(mention.places.end)?,
+            ..mention.clone()
+        })
+    }
+
+    fn source(&mut self, text: &str) -> Result<Vec<u32>> {
+        let (translator, (text, unstated)) = (self.translator, self.translator.normalize(text));
+        let prompt = translator.prompt(&text, unstated);
+        encode(&prompt, &translator.source_tokenizer, &mut self.known[0], translator.model.source_end_token)
     }
 }
 

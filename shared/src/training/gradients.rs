@@ -5,7 +5,7 @@ use burn::tensor::{FloatDType, Tensor};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Example, Learner, loss::Objective, scalar, target_tokens};
+use super::{Example, Learner, scalar, target_tokens};
 use crate::{
     error::Result,
     model::{Dropout, cpu},
@@ -60,8 +60,6 @@ impl Learner {
         let mut rng = ChaCha8Rng::seed_from_u64(self.settings.seed);
         rng.set_stream((u64::from(self.steps) + 1) << 16 | worker as u64);
         let dropout = Dropout::new(self.settings.dropout, rng, &start.device);
-        let objective =
-            Objective { smoothing: self.settings.label_smoothing, drift: Some((start, self.settings.drift)) };
         let (tokens, scale) = (target_tokens(batches) as f32, if narrow.is_some() { LOSS_SCALE } else { 1.0 });
 
         let mut sum: Option<Gradients> = None;
@@ -75,10 +73,11 @@ impl Learner {
             let mut model = self.plan.fill(start, &leaves);
             model.dropout = dropout.clone();
             model.parameters().into_iter().for_each(|(.., matrix)| matrix.product_type = narrow);
-            let loss = objective.summed(&model, &share) / tokens;
+            let loss = self.objective(start, &leaves).summed(&model, &share) / tokens;
             let mut found = (loss.clone() * scale).backward();
-            let tensors =
-                leaves.iter().map(|leaf| leaf.grad_remove(&mut found).expect("every parameter affects the loss"));
+            // Examples without targets leave the decoder out, and those without people the probe.
+            let zeros = |leaf: &Tensor<2>| Tensor::zeros(leaf.dims(), &start.device.burn);
+            let tensors = leaves.iter().map(|leaf| leaf.grad_remove(&mut found).unwrap_or_else(|| zeros(leaf)));
             let tensors = tensors.map(|gradient| if narrow.is_some() { gradient / scale } else { gradient });
             let found = Gradients { tensors: tensors.collect(), loss: scalar(loss.inner())? };
             sum = sum.into_iter().chain([found]).reduce(Gradients::plus);

@@ -11,7 +11,7 @@ use crate::counterfactual::{Generator, Settings};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  doctora counterfactuals --to fr > pairs.tsv")]
 pub struct Counterfactuals {
-    /// de, es, fr, or a language of --folder
+    /// de, es, fr, or a language of --folder. With en, the untranslated frames come too
     #[arg(long, value_name = "LANGUAGE")]
     to: String,
     /// How often each frame is filled
@@ -27,7 +27,10 @@ pub struct Counterfactuals {
 impl Counterfactuals {
     pub fn run(self) -> Result<()> {
         let generator = Generator::new(&self.to, self.folder.as_deref())?;
-        let settings = Settings { rounds: [("frames/".into(), self.rounds)].into(), ..Settings::default() };
+        let settings = Settings {
+            rounds: ["frames/", "english/"].map(|files| (files.into(), self.rounds)).into(),
+            ..Settings::default()
+        };
         let pairs = generator.pairs(&settings, &mut ChaCha8Rng::seed_from_u64(self.seed))?;
         print(&String::from_iter(pairs.iter().flat_map(|pair| [&pair.source, "\t", &pair.target, "\n"])))
     }

@@ -51,6 +51,9 @@ impl Cleaner {
     pub fn clean(&mut self, pair: Pair, counts: &mut Counts) -> Option<Pair> {
         let sides = [pair.source, pair.target].map(|side| self.normalize(&side));
         let mut words = sides.each_ref().map(|side| side.split_whitespace().count());
+        if words[1] == 0 && !pair.people.is_empty() {
+            words[1] = words[0];
+        }
         words.sort_unstable();
         counts.read += 1;
         let dropped_as = if words[0] == 0 {
@@ -59,13 +62,15 @@ impl Cleaner {
             &mut counts.too_long
         } else if words[1] as f64 > self.max_ratio * words[0] as f64 {
             &mut counts.unequal_lengths
-        } else if !self.excluded.is_empty() && sides.iter().any(|side| self.excluded.contains(&identity(side))) {
+        } else if !self.excluded.is_empty()
+            && sides.iter().any(|side| !side.is_empty() && self.excluded.contains(&identity(side)))
+        {
             &mut counts.in_test_set
         } else if !self.seen.insert(hash(&sides)) {
             &mut counts.repeated
         } else {
             let [source, target] = sides;
-            return Some(Pair { source, target, focus: pair.focus });
+            return Some(Pair { source, target, ..pair });
         };
         *dropped_as += 1;
         None

@@ -7,6 +7,8 @@ mod upstream;
 
 use std::ops::Range;
 
+use doctora_shared::training::Mention;
+
 pub use self::{
     clean::{Cleaner, Counts, identity},
     read::read,
@@ -18,11 +20,13 @@ pub struct Pair {
     pub source: String,
     pub target: String,
     pub focus: Focus,
+    /// Of the source. A pair that has some may do without a target.
+    pub people: Vec<Mention>,
 }
 
 impl Pair {
     pub fn new(source: String, target: String) -> Self {
-        Self { source, target, focus: Focus::default() }
+        Self { source, target, focus: Focus::default(), people: Vec::new() }
     }
 }
 
@@ -39,6 +43,11 @@ impl Focus {
             spans.iter().any(|span| span.start <= start + word.len() && start < span.end)
         });
         Self(touched.map(|(index, _)| 1 << index).sum())
+    }
+
+    /// From its first word to its last.
+    pub fn words(self) -> Range<usize> {
+        self.0.trailing_zeros() as usize..(u128::BITS - self.0.leading_zeros()) as usize
     }
 
     pub fn is_empty(self) -> bool {

@@ -21,6 +21,8 @@ const OWN: &[(&str, &str)] = built_in!("models/counterfactual":
     "frames/events.txt" "frames/everyday.txt" "frames/everyday-later-cues.txt" "frames/everyday-others.txt"
     "frames/everyday-predicates.txt" "frames/everyday-unstated.txt" "frames/reasons.txt" "frames/sequences.txt" "frames/services.txt"
     "frames/syntax.txt" "frames/three-people.txt" "frames/trades.txt" "frames/workplace.txt"
+    "english/everyday.txt" "english/grammar.txt" "english/jobs-a-k.txt" "english/jobs-l-z.txt" "english/outcomes.txt"
+    "english/reasons-a-k.txt" "english/reasons-l-z.txt" "english/requests.txt"
     "one-person/template.txt"
     "development/everyday.txt" "development/meaning.txt" "development/syntax.txt" "development/unstated.txt"
 );
@@ -44,7 +46,7 @@ impl Files {
                     let name = path.strip_prefix(folder)?.to_string_lossy().replace('\\', "/");
                     ensure!(
                         name.matches('/').count() == 1,
-                        "{} must be directly in frames/ or in a language's folder",
+                        "{} must be directly in frames/, in english/ or in a language's folder",
                         path.display()
                     );
                     files.insert(name, input::read_all(&path)?.join("\n"));

@@ -13,14 +13,14 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use doctora_shared::Form;
+use doctora_shared::{Form, training::Mention};
 use rand::{Rng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use self::{
     files::{Files, cell},
-    frame::{Actor, Frame, PEOPLE},
+    frame::{Actor, Frame, PEOPLE, Rendered},
     grammar::Grammar,
 };
 use crate::corpus::{Focus, Pair};
@@ -36,6 +36,8 @@ const CARELESS_SHARE: f64 = 0.04;
 pub struct Settings {
     /// By the start of frame files' paths, how often their frames are filled, on average. Entries add up.
     pub rounds: BTreeMap<String, f64>,
+    /// Likewise, how often they are filled in English alone, to teach the encoder whose gender is stated.
+    pub reading: BTreeMap<String, f64>,
     /// The share of fillings in which a mark chooses somebody's gender.
     pub marks: f64,
     /// The share of fillings in which a mark makes all unstated people feminine.
@@ -50,6 +52,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             rounds: [("frames/".into(), 1.0)].into(),
+            reading: BTreeMap::new(),
             marks: 0.15,
             feminine: 0.15,
             without: Vec::new(),
@@ -147,13 +150,18 @@ impl Generator {
             "the shares of marks and feminine are from 0 to 1"
         );
         let mut pairs = Vec::new();
-        for (prefix, &rounds) in &settings.rounds {
+        let translated = settings.rounds.iter().map(|entry| (entry, true));
+        for ((prefix, &rounds), is_translated) in translated.chain(settings.reading.iter().map(|entry| (entry, false)))
+        {
             ensure!((0.0..=1000.0).contains(&rounds), "rounds are from 0 to 1000");
             let frames = self.frames(prefix)?;
             ensure!(!frames.is_empty(), "no frame file's path starts with {prefix:?}");
             for frame in &frames {
                 for _ in 0..rounds as usize + usize::from(rng.random_bool(rounds.fract())) {
-                    pairs.extend(self.twins(frame, settings, rng).into_iter().flatten());
+                    match is_translated {
+                        true => pairs.extend(self.twins(frame, settings, rng).into_iter().flatten()),
+                        false => pairs.extend(self.untranslated(frame, settings, rng)),
+                    }
                 }
             }
         }
@@ -183,17 +191,35 @@ impl Generator {
             varied.iter().for_each(|&person| cast[person].form = form);
             let target = target.render(&cast.map(|actor| Actor { is_marked: false, ..actor }), &self.target);
             marked.iter().for_each(|&person| cast[person].is_marked = true);
-            let mut source = english.render(&cast, &self.english).text;
-            let focus = Focus::on(&target.text, &target.slots);
-            let mut target = target.text;
+            let (focus, mut target) = (Focus::on(&target.text, &target.slots), target.text);
             if is_careless {
-                source = source.trim_end_matches('.').to_lowercase();
                 target.truncate(target.trim_end_matches('.').len());
             }
-            if lead == Form::Feminine {
-                source = format!("{} {source}", lead.mark());
-            }
-            Pair { source, target, focus }
+            Pair { target, focus, ..self.source(frame, &cast, lead, is_careless) }
         }))
+    }
+
+    fn untranslated(&self, frame: &Frame, settings: &Settings, rng: &mut ChaCha8Rng) -> Option<Pair> {
+        let mut cast = self.cast(frame, rng)?;
+        let lead = Form::BOTH[usize::from(rng.random_bool(settings.feminine))];
+        for (person, actor) in cast.iter_mut().enumerate() {
+            actor.form = if frame.english.states(person) { Form::BOTH[rng.random_range(0..2)] } else { lead };
+        }
+        Some(self.source(frame, &cast, lead, rng.random_bool(CARELESS_SHARE))).filter(|pair| !pair.people.is_empty())
+    }
+
+    /// A pair with no target yet. `lead` is the form of unstated people.
+    fn source(&self, frame: &Frame, cast: &[Actor; PEOPLE], lead: Form, is_careless: bool) -> Pair {
+        let Rendered { text, nouns, .. } = frame.english.render(cast, &self.english);
+        let lead = Vec::from_iter((lead == Form::Feminine).then(|| lead.mark()));
+        let people = nouns.into_iter().enumerate().filter_map(|(person, noun)| {
+            let (words, actor) = (Focus::on(&text, &[noun?]).words(), cast[person]);
+            let places = words.start + lead.len()..words.end + lead.len();
+            let is_stated = frame.english.states(person) || actor.is_marked;
+            (!places.is_empty()).then_some(Mention { places, is_stated, form: actor.form })
+        });
+        let people = people.collect();
+        let text = if is_careless { text.trim_end_matches('.').to_lowercase() } else { text };
+        Pair { people, ..Pair::new([&lead[..], &[&text]].concat().join(" "), String::new()) }
     }
 }

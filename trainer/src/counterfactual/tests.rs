@@ -60,13 +60,36 @@ fn every_frame_is_translated_and_twins_differ_in_gender_alone() {
 }
 
 #[test]
+fn a_mention_has_its_noun_and_the_form_of_the_translation() {
+    let generator = Generator::new("de", None).unwrap();
+    let text = "@ A=bus driver B=baker\nen Our {A} thanked the {B}'s dog, and {A:he|she} left.\nde {Der A}, {der B}";
+    let frames = Frame::parse_all("", text, "de", [&generator.english, &generator.target]).unwrap();
+    let (settings, mut rng) =
+        (Settings { marks: 0.5, feminine: 0.5, ..Settings::default() }, ChaCha8Rng::seed_from_u64(1));
+    for Pair { source, target, people, .. } in
+        (0..30).flat_map(|_| generator.twins(&frames[0], &settings, &mut rng).unwrap())
+    {
+        let words = Vec::from_iter(source.split(' '));
+        let [driver, baker] = [0, 1].map(|person| words[people[person].places.clone()].join(" "));
+        assert!(driver.starts_with("bus driver") && baker.starts_with("baker"), "{source}");
+        assert_eq!([people[0].is_stated, people[1].is_stated], [true, baker.contains('[')], "{source}");
+        for (person, feminine) in people.iter().zip(["Busfahrerin", "Bäckerin"]) {
+            assert_eq!(person.form == Form::Feminine, target.contains(feminine), "{source}");
+        }
+    }
+}
+
+#[test]
 fn no_development_frame_is_a_training_frame() {
     let files = Files::new(None).unwrap();
     let frames = |prefix| {
         let lines = files.under(prefix).flat_map(|(_, text)| text.lines()).filter(|line| line.starts_with("en "));
         std::collections::HashSet::<u64>::from_iter(lines.map(crate::corpus::identity))
     };
-    assert!(frames("development/").len() > 450 && frames("development/").is_disjoint(&frames("frames/")));
+    assert!(
+        frames("development/").len() > 450
+            && frames("development/").is_disjoint(&(&frames("frames/") | &frames("english/")))
+    );
 }
 
 #[test]

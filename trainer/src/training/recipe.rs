@@ -305,6 +305,7 @@ impl Recipe {
             relative_rates,
             ..
         } = self.training;
+        let is_generated = self.corpus.iter().any(|corpus| corpus.generated);
         Settings {
             rank: (rank > 0).then_some(rank),
             full: full.clone(),
@@ -315,8 +316,8 @@ impl Recipe {
             label_smoothing,
             clip,
             relative_rates,
-            marks: self.corpus.iter().any(|corpus| corpus.generated)
-                && self.counterfactuals.marks + self.counterfactuals.feminine > 0.0,
+            reading: is_generated && !self.counterfactuals.reading.is_empty(),
+            marks: is_generated && self.counterfactuals.marks + self.counterfactuals.feminine > 0.0,
             seed: self.seed,
         }
     }

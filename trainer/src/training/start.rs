@@ -111,13 +111,16 @@ fn tokenize(translator: &Translator, pairs: &[Pair], role: Role, background: f64
     let examples = shares.flat_map_iter(|pairs| {
         let mut maker = ExampleMaker::new(translator);
         let pairs = pairs.iter().inspect(|_| progress.advance(1));
-        pairs.filter_map(move |Pair { source, target, focus }| {
+        pairs.filter_map(move |Pair { source, target, focus, people }| {
             let example = maker.example(source, target).transpose()?;
             let mut rng = ChaCha8Rng::seed_from_u64(identity(source));
             let is_ignored = |word| !focus.has(word) && !rng.random_bool(background);
             let ignored = if focus.is_empty() { Vec::new() } else { maker.by_word(target, is_ignored) };
             let ignored = if ignored.contains(&false) { ignored } else { Vec::new() };
-            Some(example.map(|example| Example { is_replay: role == Role::Replay, ignored, ..example }))
+            let people = Result::from_iter(people.iter().map(|person| maker.locate(source, person)));
+            Some(example.and_then(|example| {
+                Ok(Example { is_replay: role == Role::Replay, ignored, people: people?, ..example })
+            }))
         })
     });
     let examples: Vec<Example> = examples.collect::<Result<_, _>>()?;
