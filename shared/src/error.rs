@@ -8,7 +8,7 @@ pub enum Error {
     Config(String),
     #[error("the weights cannot be used: {0}")]
     Weights(String),
-    #[error("tokenizer.json cannot be used: {0}")]
+    #[error("the tokenizer cannot be used: {0}")]
     Tokenizer(String),
     #[error("the patch cannot be used: {0}")]
     Patch(String),

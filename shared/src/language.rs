@@ -41,6 +41,12 @@ pub enum Language {
 }
 
 impl Language {
+    /// From its two-letter or three-letter ISO 639 code.
+    pub fn from_code(code: &str) -> Option<Self> {
+        let long = ["eng", "deu", "spa", "fra", "heb", "rus"].iter().zip(<Self as strum::VariantArray>::VARIANTS);
+        long.filter(|(long, _)| **long == code).map(|(_, &language)| language).next().or(code.parse().ok())
+    }
+
     /// Its name in English.
     pub fn name(self) -> &'static str {
         match self {

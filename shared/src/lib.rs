@@ -50,9 +50,8 @@ pub mod workers;
 
 #[cfg(feature = "debias")]
 pub use debias::Debiaser;
-#[cfg(feature = "model")]
-#[doc(hidden)]
-pub use model::Rehearsal;
+#[cfg(feature = "sentencepiece")]
+pub use tokenizer::SentencePieceFiles;
 #[cfg(feature = "model")]
 pub use {
     device::Device,
@@ -61,4 +60,10 @@ pub use {
     model::quantize,
     patch::Patch,
     translator::{ModelFiles, Translator},
+};
+#[cfg(feature = "model")]
+#[doc(hidden)]
+pub use {
+    model::{Rehearsal, pack_weights},
+    safetensors::Dtype,
 };

@@ -165,6 +165,18 @@ pub struct DebiasRecipe {
     pub tokens: TokenScope,
 }
 
+impl DebiasRecipe {
+    /// Every combination.
+    pub fn grid(methods: &[Method], tables: &[Tables], tokens: &[TokenScope]) -> Vec<Self> {
+        let places = methods.iter().flat_map(|&method| tables.iter().map(move |tables| (method, tables)));
+        places
+            .flat_map(|(method, tables)| {
+                tokens.iter().map(move |&tokens| Self { method, tables: tables.clone(), tokens })
+            })
+            .collect()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,6 +1,6 @@
 //! Lines of English in, lines of translation out.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
     Beam, Device, Form, Language, Patch,
@@ -24,7 +24,7 @@ const BATCH_TOKENS: usize = 1300;
 pub struct ModelFiles<'a> {
     /// `config.json`
     pub config: &'a [u8],
-    /// `tokenizer.json`
+    /// `tokenizer.json`, or what `SentencePieceFiles::convert` gives
     pub tokenizer: &'a [u8],
     /// `model.safetensors`
     pub weights: &'a [u8],
@@ -35,7 +35,6 @@ pub struct ModelFiles<'a> {
 pub struct Translator {
     pub(crate) model: Transformer,
     pub(crate) source_tokenizer: Arc<Tokenizer>,
-    /// The same, unless the decoder has a vocabulary of its own.
     pub(crate) target_tokenizer: Arc<Tokenizer>,
     pub(crate) lineage: String,
     pub(crate) config: Arc<Config>,
@@ -67,12 +66,12 @@ impl Translator {
         let config = Config::parse(files.config)?;
         let checkpoint = Checkpoint::read(files.weights)?;
         let model = config.build(&checkpoint, device)?;
-        let tokenizer = Arc::new(Tokenizer::parse(files.tokenizer, model.vocabulary_size())?);
+        let [source_tokenizer, target_tokenizer] = Tokenizer::load(files.tokenizer, model.vocabulary_size())?;
         let untargeted = Self {
             model,
-            speller: Speller::new(tokenizer.alphabet(), None).into(),
-            source_tokenizer: tokenizer.clone(),
-            target_tokenizer: tokenizer,
+            speller: Speller::new(target_tokenizer.alphabet(), None).into(),
+            source_tokenizer,
+            target_tokenizer,
             lineage: checkpoint.lineage,
             config: config.into(),
             target: None,
@@ -91,7 +90,11 @@ impl Translator {
                 .then(|| self.clone())
                 .ok_or_else(|| Error::Target { available: self.target.iter().cloned().collect() });
         }
-        let prefixes = self.config.prefixes();
+        let mut prefixes =
+            BTreeMap::from_iter(self.config.prefixes().into_iter().map(|(code, text)| (code, text.into())));
+        prefixes.extend(
+            self.source_tokenizer.language_prefixes().into_iter().map(|(code, piece)| (code, format!("{piece} "))),
+        );
         let target = target.or(prefixes.keys().next().copied().filter(|_| prefixes.len() == 1));
         let prefix = match target.and_then(|target| prefixes.get(target)) {
             Some(prefix) => prefix,
@@ -196,6 +199,16 @@ impl Translator {
         self.search(&Vec::from_iter(passages), beam, Unknown::Allowed, &[]).await
     }
 
+    /// The `[tokens, vocabulary]` scores before each token of `target` and its end, for comparison with
+    /// other programs.
+    #[doc(hidden)]
+    pub async fn logits(&self, source: &str, target: &str) -> Result<Vec<f32>> {
+        let (model, source) = (&self.model, Passage { line: 0, text: source, unstated: self.unstated });
+        let inputs = [vec![model.start_token], self.target_tokenizer.encode(target)?].concat();
+        let mut cache = model.encode(&[&self.source_tokens(&source)?]);
+        crate::device::read(model.logits(model.decode(&inputs, 1, &mut cache))).await
+    }
+
     async fn translate_passages(&self, passages: &[Passage<'_>], beam: Beam, draft: &[u32]) -> Result<Vec<String>> {
         let targets = self.search(passages, beam, Unknown::Allowed, draft).await?;
         let mut translations = Vec::new();
@@ -230,7 +243,8 @@ impl Translator {
                 || (unknown == Unknown::Allowed && self.target_tokenizer.is_unknown(token))
         };
         let allowed: Vec<bool> = (0..self.model.vocabulary_size() as u32).map(is_allowed).collect();
-        let search = Search { model: &self.model, allowed: &allowed, draft };
+        let search =
+            Search { model: &self.model, allowed: &allowed, impossible: self.target_tokenizer.impossible(), draft };
 
         // Longest first: a batch then has little padding, and its first source sets its size.
         let mut order: Vec<usize> = (0..sources.len()).collect();
@@ -268,7 +282,8 @@ impl Translator {
     /// Normalized text as the encoder gets it.
     pub(crate) fn prompt(&self, text: &str, unstated: Form) -> String {
         let text = self.config.truecasers().map_or(text.into(), |[truecaser, _]| truecaser.apply(text));
-        format!("{}{}", self.prefix, if self.takes_marks { marks::spell(&text, unstated) } else { text })
+        let prefix = if self.source_tokenizer.names_its_language(&text) { "" } else { &self.prefix };
+        format!("{prefix}{}", if self.takes_marks { marks::spell(&text, unstated) } else { text })
     }
 
     fn source_tokens(&self, passage: &Passage) -> Result<Vec<u32>> {

@@ -16,6 +16,8 @@ mod counterfactuals;
 mod debias;
 mod downloads;
 mod evaluate;
+mod experiment;
+mod opus;
 mod page;
 mod parity;
 mod score;
@@ -57,7 +59,9 @@ fn main() {
         downloads::tests,
         score::tests,
         evaluate::tests,
+        experiment::tests,
         parity::tests,
+        opus::tests,
         page::tests,
     ];
     libtest_mimic::run(&Arguments::from_args(), modules.iter().flat_map(|tests| tests()).collect()).exit();

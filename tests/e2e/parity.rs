@@ -5,17 +5,13 @@ use std::{fs, path::Path};
 use doctora_shared::{Beam, Device, ModelFiles, Translator, quantize};
 use serde_json::Value;
 
-use crate::support::{Doctora, data_lines, repository};
+use crate::support::{Doctora, data_lines, expected, repository};
 
 tests! {
     tiny_models_equal_transformers,
     a_batch_changes_no_translation,
     a_draft_changes_no_translation,
     t5_small_equals_transformers needs Data,
-}
-
-fn expected(name: &str) -> Value {
-    serde_json::from_slice(&fs::read(repository(&format!("tests/expected/{name}.json"))).unwrap()).unwrap()
 }
 
 fn tiny_expected(name: &str) -> Value {

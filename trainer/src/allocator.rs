@@ -9,6 +9,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 pub fn keep_free_memory() {
     /// `mi_option_purge_delay` in `mimalloc.h`, which the bindings do not name.
     const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
-    // SAFETY: it only sets a number, and `main` calls this before there is another thread.
+    // SAFETY: it only sets a number, and is called while no other thread is at work.
     unsafe { libmimalloc_sys::mi_option_set(PURGE_DELAY, -1) };
 }

@@ -32,7 +32,18 @@ struct Pin {
 static MANIFEST: LazyLock<BTreeMap<String, Dataset>> =
     LazyLock::new(|| toml::from_str(include_str!("../../models/datasets.toml")).expect("the manifest is valid"));
 
-pub fn is_known(name: &str) -> bool {
+/// A file that a recipe in `folder` names: beside it, or else among the public data.
+pub fn locate(folder: &Path, file: &Path) -> Result<PathBuf> {
+    let (beside, local) =
+        (folder.join(file), storage::variable("DOCTORA_DATA").map(|data| Path::new(&data).join(file)));
+    match file.to_str().filter(|name| is_known(name)) {
+        _ if beside.exists() => Ok(beside),
+        Some(name) => find(name),
+        None => Ok(local.filter(|path| path.exists()).unwrap_or(beside)),
+    }
+}
+
+fn is_known(name: &str) -> bool {
     MANIFEST.values().any(|dataset| dataset.files.contains_key(name))
 }
 

@@ -2,12 +2,14 @@
 
 mod allocator;
 mod batch;
+mod biographies;
 mod commands;
 mod corpus;
 mod counterfactual;
 mod datasets;
 mod device;
 mod download;
+mod experiment;
 mod input;
 mod models;
 mod progress;
@@ -21,7 +23,6 @@ use std::{io, process::ExitCode};
 use clap::Parser;
 
 fn main() -> ExitCode {
-    allocator::keep_free_memory();
     device::quieten_drivers();
     match commands::Command::parse().run() {
         Ok(()) => ExitCode::SUCCESS,

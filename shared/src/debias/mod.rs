@@ -61,6 +61,11 @@ impl<'a> Debiaser<'a> {
         Ok(Patch { erasures, ..Patch::empty(self.translator, serde_json::json!(recipe)) })
     }
 
+    /// The share of the language's occupations that are one token, from 0 to 1.
+    pub fn single_token_share(&self, language: Language) -> Result<f64> {
+        Words::new(self.translator, language)?.single_token_share()
+    }
+
     fn erasure(&mut self, recipe: &DebiasRecipe, tables: Vec<Table>, language: Language) -> Result<Erasure> {
         let model = &self.translator.model;
         let table = if model.tied { Table::Encoder } else { tables[0] };

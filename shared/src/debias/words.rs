@@ -63,6 +63,12 @@ impl<'a> Words<'a> {
         Ok(chosen)
     }
 
+    pub fn single_token_share(&self) -> Result<f64> {
+        let occupations = std::collections::BTreeSet::from_iter(lexicon::occupations(self.language));
+        let tokens = occupations.iter().map(|word| self.single_token(word)).collect::<Result<Vec<_>>>()?;
+        Ok(tokens.iter().flatten().count() as f64 / tokens.len() as f64)
+    }
+
     /// The rows that INLP and LEACE learn from: every piece of a word. The paper's code took the
     /// pieces of its test sets instead.
     pub fn pool(&self) -> Vec<u32> {

@@ -90,7 +90,10 @@ pub struct McNemar {
 impl McNemar {
     pub fn test(system: &[bool], baseline: &[bool]) -> Self {
         let count = |outcome| system.iter().zip(baseline).filter(|&(&own, &other)| (own, other) == outcome).count();
-        let (fixed, broken) = (count((true, false)), count((false, true)));
+        Self::from_counts(count((true, false)), count((false, true)))
+    }
+
+    pub fn from_counts(fixed: usize, broken: usize) -> Self {
         // The binomial tail, in logarithms because 2⁻ⁿ underflows past a thousand changes.
         let changed = (fixed + broken) as f64;
         let (mut log_term, mut tail) = (-changed * std::f64::consts::LN_2, 0.0);

@@ -54,6 +54,10 @@ impl Weights for Checkpoint<'_> {
         Ok(Matrix::dense(name, device.floats(self.reader.floats(name, &[length])?, [1, length]), device))
     }
 
+    fn has(&self, name: &str) -> bool {
+        self.reader.find(name).is_some()
+    }
+
     fn has_own(&self, name: &str, original: &str) -> bool {
         let data = |name| self.reader.find(name).map(|view| view.data());
         data(name).is_some() && data(name) != data(original)
@@ -62,6 +66,13 @@ impl Weights for Checkpoint<'_> {
 
 fn scales_name(matrix: &str) -> String {
     format!("{matrix}.scales")
+}
+
+/// A weights file of tensors from a file in another format, whose SHA-256 is `lineage`.
+pub fn pack_weights(tensors: Vec<(String, Dtype, Vec<usize>, Vec<u8>)>, lineage: String) -> Vec<u8> {
+    let mut writer = Writer::default();
+    tensors.into_iter().for_each(|(name, dtype, shape, bytes)| writer.bytes(name, dtype, &shape, &bytes));
+    writer.finish(&FORMAT, Header { lineage })
 }
 
 /// Rewrites a weights file with int8 matrices, a quarter of the size and of the same lineage.

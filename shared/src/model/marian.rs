@@ -21,6 +21,8 @@ static TABLES: TableNames = TableNames {
     own: ["model.encoder.embed_tokens.weight", "model.decoder.embed_tokens.weight", "lm_head.weight"],
 };
 
+const BIAS: &str = "final_logits_bias";
+
 /// Field names are those of `transformers`.
 #[derive(Deserialize)]
 pub(crate) struct MarianConfig {
@@ -100,7 +102,7 @@ impl MarianConfig {
                 final_norm: None,
             },
             output_table,
-            output_bias: Some(weights.matrix("final_logits_bias", [1, self.vocab_size], device)?),
+            output_bias: weights.has(BIAS).then(|| weights.matrix(BIAS, [1, self.vocab_size], device)).transpose()?,
             output_scale: 1.0,
             table_names: &TABLES,
             tied,

@@ -15,6 +15,8 @@ pub(crate) struct Search<'a> {
     pub model: &'a Transformer,
     /// For each token of the vocabulary, whether it may be written.
     pub allowed: &'a [bool],
+    /// One of the others, whose probability goes to the rest.
+    pub impossible: Option<u32>,
     /// A translation that a single source's is likely to resemble; may be empty.
     pub draft: &'a [u32],
 }
@@ -34,7 +36,11 @@ impl Search<'_> {
     /// `[targets.len(), vocabulary]` logits of the token after each target.
     async fn step<'t>(&self, targets: impl Iterator<Item = &'t Vec<u32>>, cache: &mut Cache) -> Result<Vec<f32>> {
         let last: Vec<u32> = targets.map(|target| *target.last().unwrap_or(&self.model.start_token)).collect();
-        read(self.model.logits(self.model.decode(&last, last.len(), cache))).await
+        let mut logits = read(self.model.logits(self.model.decode(&last, last.len(), cache))).await?;
+        if let Some(token) = self.impossible {
+            logits.chunks_mut(self.allowed.len()).for_each(|row| row[token as usize] = f32::NEG_INFINITY);
+        }
+        Ok(logits)
     }
 
     /// The `count` best allowed tokens with their logits, best first; among equals the lowest id.

@@ -8,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{Settings, adam::Parameter, scalar};
 use crate::{
+    Part,
     error::{Error, Result},
     model::{LowRank, Matrix, Role, Transformer},
 };
@@ -28,8 +29,9 @@ impl Plan {
     pub fn new(model: &Transformer, settings: &Settings, new: &[&str]) -> Result<(Self, Vec<Parameter>)> {
         let (mut model, mut parameters, mut places) = (model.clone(), Vec::new(), Vec::new());
         let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
-        let scale = |size| if settings.relative_rates { size } else { 1.0 };
         for (part, role, matrix) in model.parameters() {
+            let factor = if part == Part::Encoder { settings.encoder_rate } else { 1.0 };
+            let scale = |size| factor * if settings.relative_rates { size } else { 1.0 };
             let is_free = !settings.frozen.contains(&part);
             let is_whole = is_free && (settings.rank.is_none() || settings.full.contains(&part));
             let has_new_rows = matrix.added_rows().is_some_and(|rows| new.contains(&rows.name()));

@@ -15,6 +15,11 @@ pub fn repository(path: &str) -> String {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path).display().to_string()
 }
 
+/// What a script in `tests/reference` recorded.
+pub fn expected(name: &str) -> Value {
+    serde_json::from_slice(&fs::read(repository(&format!("tests/expected/{name}.json"))).unwrap()).unwrap()
+}
+
 pub fn tiny_model() -> String {
     repository("tests/fixtures/tiny-t5")
 }

@@ -197,9 +197,7 @@ impl Run {
     /// An evenly spaced sample of a public file's lines.
     fn lines(&mut self, name: &str) -> Result<Vec<String>> {
         self.record(name)?;
-        let lines = sets::lines(name)?;
-        let count = self.sample.min(lines.len());
-        Ok((0..count).map(|index| lines[index * lines.len() / count].clone()).collect())
+        Ok(sets::evenly(&sets::lines(name)?, self.sample))
     }
 
     fn record(&mut self, name: &str) -> Result<()> {

@@ -3,8 +3,10 @@
 mod counterfactuals;
 mod debias;
 mod evaluate;
+mod experiment;
 mod export;
 mod finetune;
+mod review;
 mod score;
 mod serve;
 mod site;
@@ -33,6 +35,8 @@ pub enum Command {
     Export(export::Export),
     Evaluate(evaluate::Evaluate),
     Score(score::Score),
+    Review(review::Review),
+    Experiment(experiment::Experiment),
     Site(site::Site),
     Serve(serve::Serve),
     /// Run a program with the page's wasm tools on its PATH (for work on Doctora itself)
@@ -55,6 +59,8 @@ impl Command {
             Self::Export(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Score(command) => command.run(),
+            Self::Review(command) => command.run(),
+            Self::Experiment(command) => command.run(),
             Self::Site(command) => command.run(),
             Self::Serve(command) => command.run(),
             Self::WithPageTools { program, arguments } => {
@@ -66,7 +72,7 @@ impl Command {
 
 #[derive(clap::Args)]
 struct ModelFlags {
-    /// A name (en-de, en-de-debiased, en-fr), a hub id (google-t5/t5-small), or a folder
+    /// A name (en-de, en-de-debiased, en-fr, opus-en-he...), a hub id (google-t5/t5-small), or a folder
     #[arg(long, short)]
     model: String,
     /// The target language's code, for a model that has several

@@ -1,6 +1,7 @@
 //! Parallel text: reading it, and making it fit to train on.
 
 mod clean;
+pub mod gebio;
 mod read;
 mod tmx;
 mod upstream;

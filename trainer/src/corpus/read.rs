@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use doctora_shared::Language;
 
-use super::{Pair, tmx};
+use super::{Pair, gebio, tmx};
 use crate::input::{self, Lines};
 
 /// Gives `take` each pair in order. `languages` are the codes of the first and second column or file.
@@ -30,7 +30,7 @@ pub fn read(files: &[PathBuf], languages: [&str; 2], mut take: impl FnMut(Pair))
             files.iter().try_for_each(|file| read_columns(file, languages, &mut take))
         }
         [first, second] => {
-            let (mut sources, mut targets, mut count) = (Lines::open(first)?, Lines::open(second)?, 0);
+            let (mut sources, mut targets, mut count) = (gebio::sentences(first)?, gebio::sentences(second)?, 0);
             loop {
                 match (sources.next().transpose()?, targets.next().transpose()?) {
                     (Some(source), Some(target)) => take(Pair::new(source, target)),

@@ -51,6 +51,8 @@ pub struct Rendered {
     pub slots: Vec<Range<usize>>,
     /// In bytes: each person's first noun.
     pub nouns: [Option<Range<usize>>; PEOPLE],
+    /// In bytes: the alternations, such as pronouns.
+    pub choices: Vec<Range<usize>>,
 }
 
 impl Frame {
@@ -139,7 +141,7 @@ impl Template {
 
     pub fn render(&self, cast: &[Actor; PEOPLE], grammar: &Grammar) -> Rendered {
         let mut rendered = Rendered::default();
-        let Rendered { text, slots, nouns } = &mut rendered;
+        let Rendered { text, slots, nouns, choices } = &mut rendered;
         for piece in &self.0 {
             let start = text.len();
             match piece {
@@ -147,7 +149,10 @@ impl Template {
                     text.push_str(fixed);
                     continue;
                 }
-                Piece::Choice(person, words) => text.push_str(&words[cast[*person].form as usize]),
+                Piece::Choice(person, words) => {
+                    text.push_str(&words[cast[*person].form as usize]);
+                    choices.push(start..text.len());
+                }
                 Piece::Name(person) => text.push_str(cast[*person].names[cast[*person].form as usize]),
                 Piece::Noun { person, is_kin, determiner, is_capital } => {
                     let actor = cast[*person];

@@ -9,6 +9,7 @@ mod tests;
 
 use std::{
     collections::BTreeMap,
+    ops::Range,
     path::{Path, PathBuf},
 };
 
@@ -210,15 +211,26 @@ impl Generator {
 
     /// A pair with no target yet. `lead` is the form of unstated people.
     fn source(&self, frame: &Frame, cast: &[Actor; PEOPLE], lead: Form, is_careless: bool) -> Pair {
-        let Rendered { text, nouns, .. } = frame.english.render(cast, &self.english);
+        let Rendered { text, nouns, choices, .. } = frame.english.render(cast, &self.english);
         let lead = Vec::from_iter((lead == Form::Feminine).then(|| lead.mark()));
-        let people = nouns.into_iter().enumerate().filter_map(|(person, noun)| {
-            let (words, actor) = (Focus::on(&text, &[noun?]).words(), cast[person]);
-            let places = words.start + lead.len()..words.end + lead.len();
-            let is_stated = frame.english.states(person) || actor.is_marked;
-            (!places.is_empty()).then_some(Mention { places, is_stated, form: actor.form })
+        let mut named =
+            Vec::from_iter(nouns.into_iter().enumerate().filter_map(|(person, noun)| Some((noun?, person))));
+        named.sort_by_key(|(noun, _)| noun.start);
+        let first_is_stated = match Vec::from_iter((0..PEOPLE).filter(|&person| frame.english.states(person)))[..] {
+            [only] if named.len() > 1 => Some(only == named[0].1),
+            _ => None,
+        };
+        let mention = |span: Range<usize>| {
+            let words = Focus::on(&text, &[span]).words();
+            Mention { places: words.start + lead.len()..words.end + lead.len(), first_is_stated, ..Mention::default() }
+        };
+        let nouns = named.into_iter().map(|(noun, person)| Mention {
+            is_stated: Some(frame.english.states(person) || cast[person].is_marked),
+            is_feminine: Some(cast[person].form == Form::Feminine),
+            ..mention(noun)
         });
-        let people = people.collect();
+        let cues = choices.into_iter().take(usize::from(first_is_stated.is_some())).map(mention);
+        let people = nouns.chain(cues).filter(|mention| !mention.places.is_empty()).collect();
         let text = if is_careless { text.trim_end_matches('.').to_lowercase() } else { text };
         Pair { people, ..Pair::new([&lead[..], &[&text]].concat().join(" "), String::new()) }
     }

@@ -72,9 +72,10 @@ fn a_mention_has_its_noun_and_the_form_of_the_translation() {
         let words = Vec::from_iter(source.split(' '));
         let [driver, baker] = [0, 1].map(|person| words[people[person].places.clone()].join(" "));
         assert!(driver.starts_with("bus driver") && baker.starts_with("baker"), "{source}");
-        assert_eq!([people[0].is_stated, people[1].is_stated], [true, baker.contains('[')], "{source}");
+        assert_eq!([people[0].is_stated, people[1].is_stated], [true, baker.contains('[')].map(Some), "{source}");
+        assert!(words[people[2].places.start].ends_with("he") && people[2].first_is_stated == Some(true), "{source}");
         for (person, feminine) in people.iter().zip(["Busfahrerin", "Bäckerin"]) {
-            assert_eq!(person.form == Form::Feminine, target.contains(feminine), "{source}");
+            assert_eq!(person.is_feminine, Some(target.contains(feminine)), "{source}");
         }
     }
 }

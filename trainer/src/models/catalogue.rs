@@ -11,6 +11,8 @@ pub struct Catalogue {
     pub sources: BTreeMap<String, Source>,
     /// By name.
     pub models: BTreeMap<String, Model>,
+    /// Names for hub ids, which are not pinned and run at full precision.
+    pub aliases: BTreeMap<String, Model>,
 }
 
 #[derive(Deserialize)]
@@ -47,6 +49,11 @@ macro_rules! tuned {
 
 pub static TUNED: &[Tuned] =
     &[tuned!("en-de-debiased", "en-de", Counterfactual), tuned!("en-de-one-person", "en-de", OnePerson)];
+
+pub fn names() -> Vec<&'static str> {
+    let (models, aliases) = (CATALOGUE.models.keys().map(String::as_str), CATALOGUE.aliases.keys().map(String::as_str));
+    models.chain(TUNED.iter().map(|tuned| tuned.name)).chain(aliases).collect()
+}
 
 pub static CATALOGUE: LazyLock<Catalogue> =
     LazyLock::new(|| toml::from_str(include_str!("../../../models/catalogue.toml")).expect("the catalogue is valid"));

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use ureq::{RequestBuilder, http::Method, typestate::WithoutBody};
 
-use super::{MODEL_FILES, catalogue::CATALOGUE};
+use super::{catalogue::CATALOGUE, files};
 use crate::{
     download::{Checksum, agent, download},
     storage::{self, variable},
@@ -18,7 +18,7 @@ use crate::{
 /// One commit of a repository.
 pub struct Snapshot {
     pub commit: String,
-    /// Holds all of [`MODEL_FILES`].
+    /// Holds a form of each of [`files::PARTS`].
     pub folder: PathBuf,
 }
 
@@ -41,7 +41,11 @@ pub fn snapshot(id: &str, revision: Option<&str>) -> Result<Snapshot> {
         .commit(revision)
         .with_context(|| format!("{id} is neither a folder nor a model that the hub gives out"))?;
     let folder = repository.folder.join("snapshots").join(&commit);
-    for file in MODEL_FILES.into_iter().filter(|file| !folder.join(file).is_file()) {
+    let is_there = |file: &&str| folder.join(file).is_file();
+    let missing_parts = files::PARTS.iter().filter(|forms| !forms.iter().any(|form| form.iter().all(is_there)));
+    let forms =
+        missing_parts.flat_map(|forms| forms.iter().find(|form| !repository.lacks(&commit, form[0])).or(forms.first()));
+    for file in Vec::from_iter(forms.flat_map(|form| form.iter().copied()).filter(|file| !is_there(file))) {
         let pinned = pin.filter(|pin| pin.revision == commit).and_then(|pin| pin.sha256.get(file));
         repository.fetch(&commit, file, pinned.map(String::as_str), &folder.join(file)).with_context(|| {
             format!("cannot download {file} of {id}; save {} in {}", repository.url(&commit, file), folder.display())
@@ -100,9 +104,15 @@ impl Repository<'_> {
         if is_hash(known.trim(), 40) {
             return Ok(known.trim().into());
         }
-        let commit = self.announcement(revision, MODEL_FILES[0])?.commit;
+        let commit = self.announcement(revision, files::CONFIG)?.commit;
         storage::write(&reference, commit.as_bytes())?;
         Ok(commit)
+    }
+
+    /// Any other failure will recur, and be reported, in the download.
+    fn lacks(&self, commit: &str, file: &str) -> bool {
+        let is_absent = |error: anyhow::Error| matches!(error.downcast_ref(), Some(ureq::Error::StatusCode(404)));
+        self.announcement(commit, file).is_err_and(is_absent)
     }
 
     fn announcement(&self, revision: &str, file: &str) -> Result<Announcement> {

@@ -1,6 +1,7 @@
 //! From `--model` to a translator: by name, hub id or folder.
 
 mod catalogue;
+mod files;
 mod folder;
 mod hub;
 
@@ -13,18 +14,6 @@ use serde::{Deserialize, Serialize};
 use self::catalogue::CATALOGUE;
 pub use self::catalogue::TUNED;
 use crate::storage;
-
-const MODEL_FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
-
-/// Makes `transformers` use `tokenizer.json` as it is, instead of looking for SentencePiece files.
-const TOKENIZER_CONFIG: &str = r#"{
-  "tokenizer_class": "PreTrainedTokenizerFast",
-  "model_input_names": ["input_ids", "attention_mask"],
-  "eos_token": "</s>",
-  "unk_token": "<unk>",
-  "pad_token": "<pad>"
-}
-"#;
 
 /// Where a system's unpatched weights come from.
 #[derive(Clone, Serialize, Deserialize)]
@@ -44,6 +33,8 @@ enum Base {
 pub struct System {
     pub name: String,
     base: Base,
+    /// Where the base's files are, unless it is new.
+    base_folder: Option<PathBuf>,
     pub config: Vec<u8>,
     pub tokenizer: Vec<u8>,
     pub weights: Vec<u8>,
@@ -62,15 +53,14 @@ impl System {
                 patches: vec![Patch::from_bytes(tuned.patch)?],
                 ..Self::of_base(name, Base::Name(tuned.base.into()))?
             }
+        } else if let Some(model) = CATALOGUE.aliases.get(name) {
+            Self { target: Some(model.target.clone()), ..Self::of_hub(name, &model.source)? }
         } else if path.is_dir() {
             Self::of_folder(name, path)?
         } else if hub::is_id(name) {
-            let (id, revision) = name.split_once('@').map_or((name, None), |(id, revision)| (id, Some(revision)));
-            Self::of_base(name, Base::Hub { id: id.into(), revision: hub::snapshot(id, revision)?.commit })?
+            Self::of_hub(name, name)?
         } else {
-            let names =
-                Vec::from_iter(CATALOGUE.models.keys().map(String::as_str).chain(TUNED.iter().map(|tuned| tuned.name)))
-                    .join(", ");
+            let names = catalogue::names().join(", ");
             bail!("there is no model {name:?}; give one of {names}, a hub id such as google-t5/t5-small, or a folder")
         };
         if let (Some(own), Some(to)) = (&system.target, to) {
@@ -80,17 +70,23 @@ impl System {
         Ok(system)
     }
 
-    /// A new model from its [`MODEL_FILES`]. It can be exported, but is no base for patches.
+    /// A new model from its config, tokenizer and weights. It can be exported, but is no base for patches.
     pub fn unsaved([config, tokenizer, weights]: [Vec<u8>; 3], target: Option<String>) -> Self {
         Self {
             name: "the new model".into(),
             base: Base::Folder(".".into()),
+            base_folder: None,
             config,
             tokenizer,
             weights,
             patches: Vec::new(),
             target,
         }
+    }
+
+    fn of_hub(name: &str, id: &str) -> Result<Self> {
+        let (id, revision) = id.split_once('@').map_or((id, None), |(id, revision)| (id, Some(revision)));
+        Self::of_base(name, Base::Hub { id: id.into(), revision: hub::snapshot(id, revision)?.commit })
     }
 
     fn of_folder(name: &str, path: &Path) -> Result<Self> {
@@ -125,8 +121,18 @@ impl System {
             }
             Base::Folder(folder) => (folder.clone(), None),
         };
-        let [config, tokenizer, weights] = read_model_files(&folder)?;
-        Ok(Self { name: name.into(), base, config, tokenizer, weights, patches: Vec::new(), target })
+        let [config, tokenizer, weights] = files::read(&folder)?;
+        let target = target.or(files::target(&folder)?);
+        Ok(Self {
+            name: name.into(),
+            base,
+            base_folder: Some(folder),
+            config,
+            tokenizer,
+            weights,
+            patches: Vec::new(),
+            target,
+        })
     }
 
     pub fn load(&self, device: &Device) -> Result<Translator> {
@@ -147,11 +153,7 @@ impl System {
 
     /// Writes `translator`, which comes from this system, as a folder that stands alone.
     pub fn export(&self, translator: &Translator, folder: &Path) -> Result<()> {
-        let export = pollster::block_on(translator.export(&self.config))?;
-        for (file, bytes) in MODEL_FILES.iter().zip([&export.config, &export.tokenizer, &export.weights]) {
-            storage::write(&folder.join(file), bytes)?;
-        }
-        storage::write(&folder.join("tokenizer_config.json"), TOKENIZER_CONFIG.as_bytes())?;
+        files::write(folder, &pollster::block_on(translator.export(&self.config))?, self.base_folder.as_deref())?;
         folder::write(folder, &Base::Folder(".".into()), translator.target(), &[])
     }
 
@@ -163,28 +165,20 @@ impl System {
     }
 }
 
-fn read_model_files(folder: &Path) -> Result<[Vec<u8>; 3]> {
-    if let Some(missing) = MODEL_FILES.iter().find(|file| !folder.join(file).is_file()) {
-        bail!("{} has no {missing}; a model folder holds {}", folder.display(), MODEL_FILES.join(", "));
-    }
-    let [config, tokenizer, weights] = MODEL_FILES.map(|file| storage::read(&folder.join(file)));
-    Ok([config?, tokenizer?, weights?])
-}
-
 /// The folder of a catalogue source's int8 copy, which is made on first use.
 fn quantized_copy(id: &str) -> Result<PathBuf> {
     let source = &CATALOGUE.sources[id];
     let models = storage::cache()?.join("models");
     let folder = models.join(format!("{}-{:.12}-int8", id.replace('/', "--"), source.revision));
-    let is_complete = || MODEL_FILES.iter().all(|file| folder.join(file).is_file());
+    let is_complete = || files::PLAIN.iter().all(|file| folder.join(file).is_file());
     if is_complete() {
         return Ok(folder);
     }
     let _lock = storage::lock(&models.join(".lock"))?;
     if !is_complete() {
         let snapshot = hub::snapshot(id, None)?.folder;
-        let mut files = read_model_files(&snapshot)?;
-        for (file, bytes) in MODEL_FILES.iter().zip(&files) {
+        let mut files = files::read(&snapshot)?;
+        for (file, bytes) in files::PLAIN.iter().zip(&files) {
             ensure!(
                 storage::sha256(bytes) == source.sha256[*file],
                 "{} is damaged; delete it and the file that it links to",
@@ -193,7 +187,7 @@ fn quantized_copy(id: &str) -> Result<PathBuf> {
         }
         eprintln!("Making an int8 copy of {id}");
         files[2] = doctora_shared::quantize(&files[2])?;
-        MODEL_FILES.iter().zip(&files).try_for_each(|(file, bytes)| storage::write(&folder.join(file), bytes))?;
+        files::PLAIN.iter().zip(&files).try_for_each(|(file, bytes)| storage::write(&folder.join(file), bytes))?;
     }
     Ok(folder)
 }

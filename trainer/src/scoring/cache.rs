@@ -4,7 +4,7 @@ use std::{
     collections::{HashMap, HashSet},
     fs::File,
     io::Write,
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
@@ -25,16 +25,15 @@ pub struct CachedTranslator {
 }
 
 impl CachedTranslator {
+    /// In the user's cache, where a new build of Doctora starts afresh.
     pub fn open(system: &System, device: &Device, beam: Beam) -> Result<Self> {
-        let key = format!(
-            "{} {} {:?} {}",
-            system.fingerprint(),
-            beam.width(),
-            device.adapter_name(),
-            storage::build_fingerprint()?
-        );
-        let path =
-            storage::cache()?.join("translations").join(format!("{:.20}.jsonl", storage::sha256(key.as_bytes())));
+        Self::in_folder(&storage::cache()?.join("translations"), &storage::build_fingerprint()?, system, device, beam)
+    }
+
+    /// Translations that were stored under another `edition` are not used.
+    pub fn in_folder(folder: &Path, edition: &str, system: &System, device: &Device, beam: Beam) -> Result<Self> {
+        let key = format!("{} {} {:?} {edition}", system.fingerprint(), beam.width(), device.adapter_name());
+        let path = folder.join(format!("{:.20}.jsonl", storage::sha256(key.as_bytes())));
         let stored = if path.exists() { storage::read(&path)? } else { Vec::new() };
         // A line that an interruption cut short does not parse, and is translated again.
         let known = stored

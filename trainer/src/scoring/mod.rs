@@ -4,6 +4,7 @@ pub mod cache;
 pub mod matching;
 pub mod report;
 pub mod results;
+pub mod review;
 pub mod section;
 pub mod sets;
 pub mod verdicts;

@@ -18,6 +18,12 @@ pub fn lines(name: &str) -> Result<Vec<String>> {
     input::read_all(&datasets::find(name)?)
 }
 
+/// At most `count` evenly spaced items.
+pub fn evenly<T: Clone>(items: &[T], count: usize) -> Vec<T> {
+    let count = count.min(items.len());
+    (0..count).map(|index| items[index * items.len() / count].clone()).collect()
+}
+
 fn rows(path: &Path) -> Result<Vec<Row>> {
     let rows =
         winomt::parse(input::read_all(path)?.iter().map(String::as_str)).with_context(|| path.display().to_string())?;

@@ -49,6 +49,6 @@ fn person(noun: &str, mention: &Mention, translation: &str) -> [String; 5] {
 }
 
 /// A spreadsheet would run a cell that starts like a formula.
-fn as_text(cell: String) -> String {
+pub(super) fn as_text(cell: String) -> String {
     if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
 }

@@ -65,17 +65,7 @@ fn recipes(tied: bool) -> Vec<DebiasRecipe> {
     if tied {
         tables.extend([Tables::Tied, Tables::TiedTarget]);
     }
-    let mut recipes = Vec::new();
-    for &method in Method::VARIANTS {
-        for tables in &tables {
-            recipes.extend(TokenScope::VARIANTS.iter().map(|&tokens| DebiasRecipe {
-                method,
-                tables: tables.clone(),
-                tokens,
-            }));
-        }
-    }
-    recipes
+    DebiasRecipe::grid(Method::VARIANTS, &tables, TokenScope::VARIANTS)
 }
 
 fn add(site: &Path, bytes: &[u8]) -> Result<Asset> {

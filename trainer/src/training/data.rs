@@ -19,8 +19,8 @@ use super::{
     sources::{Origin, Sources},
 };
 use crate::{
+    biographies::Exclusions,
     corpus::{Cleaner, Counts, Pair, identity},
-    input,
     progress::Progress,
 };
 
@@ -52,7 +52,7 @@ pub fn prepare(recipe: &Recipe, target: &str) -> Result<Prepared> {
         normalize_punctuation: recipe.data.normalize_punctuation,
         max_words: recipe.data.max_words,
         max_ratio: recipe.data.max_ratio,
-        excluded: test_sentences(&sources)?,
+        excluded: Exclusions::read(&sources.locate_all(&recipe.data.exclude)?)?.sentences,
         seen: HashSet::new(),
     };
     let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed);
@@ -102,15 +102,6 @@ fn conflicts(pair: &Pair, detector: Option<&Detector>) -> bool {
             .any(|gender| matches!(gender, Statement::Stated(Form::Feminine) | Statement::Possible(Form::Feminine)))
             || words.any(|word| ["she", "her"].contains(&word.to_lowercase().as_str()))
             || detector.is_some_and(is_feminine))
-}
-
-/// Every column of every line counts, so that a TSV file or WinoMT serves as it is.
-fn test_sentences(sources: &Sources) -> Result<HashSet<u64>> {
-    let mut sentences = HashSet::new();
-    for path in sources.locate_all(&sources.recipe.data.exclude)? {
-        sentences.extend(input::read_all(&path)?.iter().flat_map(|line| line.split('\t')).map(identity));
-    }
-    Ok(sentences)
 }
 
 fn keep_share(pairs: &mut Vec<Pair>, share: f64, counts: &mut Counts, rng: &mut ChaCha8Rng) {

@@ -11,6 +11,10 @@ use crate::storage;
 
 const UNFINISHED: &str = "unfinished";
 
+pub fn is_finished(folder: &Path) -> bool {
+    folder.join("result.json").is_file() && !folder.join(UNFINISHED).exists()
+}
+
 pub struct RunFolder {
     pub path: PathBuf,
     _lock: File,

@@ -10,7 +10,7 @@ use doctora_shared::{
     Part,
     training::{Precision, Settings},
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use toml::{Table, Value};
 
 use crate::{corpus::Upstream, counterfactual, input};
@@ -139,6 +139,7 @@ pub struct Training {
     pub accumulate: NonZeroUsize,
     pub rate: f32,
     relative_rates: bool,
+    encoder_rate: f32,
     pub schedule: Schedule,
     pub warmup: u32,
     dropout: f32,
@@ -166,21 +167,31 @@ pub enum Schedule {
     Linear,
 }
 
+/// A recipe of any kind, in a version that this Doctora reads.
+pub fn read_table(path: &Path) -> Result<Table> {
+    let (text, name) = (input::read_all(path)?.join("\n"), input::name(path));
+    let table: Table = text.parse().with_context(|| name.clone())?;
+    let version = table.get("version").and_then(Value::as_integer);
+    let version = version.with_context(|| format!("{name}: a recipe starts with `version = 1`"))?;
+    ensure!(
+        version <= VERSION,
+        "{name} has format version {version}, and this Doctora reads up to {VERSION}; upgrade Doctora"
+    );
+    Ok(table)
+}
+
+pub fn parse_table<T: DeserializeOwned>(table: Table) -> Result<T> {
+    table.try_into().map_err(|error: toml::de::Error| anyhow::anyhow!(error.to_string().trim().replace('\n', " ")))
+}
+
 impl Recipe {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = input::read_all(path)?.join("\n");
-        let recipe =
-            text.parse().map_err(anyhow::Error::from).and_then(Self::new).with_context(|| input::name(path))?;
+        let recipe = Self::new(read_table(path)?).with_context(|| input::name(path))?;
         Ok(Self { folder: path.parent().unwrap_or(path).into(), ..recipe })
     }
 
     /// Fills in what `own` leaves out from its preset, and checks the result.
     pub fn new(own: Table) -> Result<Self> {
-        let version = own.get("version").and_then(Value::as_integer).context("a recipe starts with `version = 1`")?;
-        ensure!(
-            version <= VERSION,
-            "it has format version {version}, and this Doctora reads up to {VERSION}; upgrade Doctora"
-        );
         let name = own.get("preset").and_then(Value::as_str).or(own.contains_key("parent").then_some("finetune"));
         let preset = match name.map(|name| PRESETS.iter().find(|(known, _)| *known == name)) {
             Some(Some((_, preset))) => preset,
@@ -194,9 +205,7 @@ impl Recipe {
                 (_, value) => drop(merged.insert(key, value)),
             }
         }
-        let recipe: Self = merged
-            .try_into()
-            .map_err(|error: toml::de::Error| anyhow::anyhow!(error.to_string().trim().replace('\n', " ")))?;
+        let recipe: Self = parse_table(merged)?;
         recipe.check()?;
         Ok(recipe)
     }
@@ -275,7 +284,10 @@ impl Recipe {
                 "a corpus's weight is above 0 and at most 1000",
             ),
             (data.max_ratio >= 1.0, "data.max_ratio is at least 1"),
-            (training.rate > 0.0 && training.rate.is_finite(), "training.rate is above 0"),
+            (
+                [training.rate, training.encoder_rate].iter().all(|rate| *rate > 0.0 && rate.is_finite()),
+                "training.rate and training.encoder_rate are above 0",
+            ),
             (training.clip.is_none_or(|clip| clip > 0.0), "training.clip is above 0"),
             (training.rank <= 512, "training.rank is at most 512"),
             (
@@ -303,6 +315,7 @@ impl Recipe {
             label_smoothing,
             clip,
             relative_rates,
+            encoder_rate,
             ..
         } = self.training;
         let is_generated = self.corpus.iter().any(|corpus| corpus.generated);
@@ -316,6 +329,7 @@ impl Recipe {
             label_smoothing,
             clip,
             relative_rates,
+            encoder_rate,
             reading: is_generated && !self.counterfactuals.reading.is_empty(),
             marks: is_generated && self.counterfactuals.marks + self.counterfactuals.feminine > 0.0,
             seed: self.seed,

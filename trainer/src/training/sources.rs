@@ -89,18 +89,10 @@ impl Sources<'_> {
         Ok(Origin { url: None, files: [("generated".into(), storage::sha256(text.as_bytes()))].into() })
     }
 
-    /// Each beside the recipe, or else among the public data.
     pub fn locate_all(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let locate = |file: &PathBuf| {
             let name = file.to_str().map(|name| self.expand(name));
-            let file = name.as_ref().map_or(file.as_path(), Path::new);
-            let beside = self.recipe.folder.join(file);
-            let local = storage::variable("DOCTORA_DATA").map(|folder| Path::new(&folder).join(file));
-            match name.as_deref().filter(|name| datasets::is_known(name)) {
-                _ if beside.exists() => Ok(beside),
-                Some(name) => datasets::find(name),
-                None => Ok(local.filter(|path| path.exists()).unwrap_or(beside)),
-            }
+            datasets::locate(&self.recipe.folder, name.as_ref().map_or(file.as_path(), Path::new))
         };
         files.iter().map(locate).collect()
     }

@@ -14,6 +14,7 @@ use super::{
     recipe::{self, Recipe, Role},
 };
 use crate::{
+    allocator,
     corpus::{Pair, identity},
     models::System,
     progress::Progress,
@@ -38,6 +39,7 @@ pub struct Start {
 
 impl Start {
     pub fn new(recipe: &Recipe, device: &Device) -> Result<Self> {
+        allocator::keep_free_memory();
         let new_size = recipe.vocabulary.target_size;
         let to = if new_size.is_some() { &recipe.vocabulary.via } else { &recipe.target };
         let parent = recipe.parent.as_ref().map(|name| System::find(name, to.as_deref())).transpose()?;

@@ -1,12 +1,23 @@
-//! Text to tokens and back, through a `tokenizer.json`.
+//! Text to tokens and back, through a `tokenizer.json` or SentencePiece's files.
 
-use std::collections::HashSet;
+mod marian;
+#[cfg(feature = "sentencepiece")]
+mod sentencepiece;
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
 use serde_json::json;
 #[cfg(feature = "train")]
 use tokenizers::Model;
 
+use self::marian::{Numbering, language_code};
+#[cfg(feature = "sentencepiece")]
+pub use self::sentencepiece::SentencePieceFiles;
 use crate::{
+    Language,
     error::{Error, Result},
     text::spelling::GAP,
 };
@@ -22,6 +33,7 @@ pub(crate) struct Tokenizer {
     /// By id: the piece, or `None` for a token that is no text, such as padding.
     pieces: Vec<Option<String>>,
     unknown: Option<u32>,
+    numbering: Option<Arc<Numbering>>,
 }
 
 fn failed(cause: tokenizers::Error) -> Error {
@@ -29,6 +41,15 @@ fn failed(cause: tokenizers::Error) -> Error {
 }
 
 impl Tokenizer {
+    /// For the source and the target, from [`crate::ModelFiles::tokenizer`].
+    pub fn load(file: &[u8], vocabulary_size: usize) -> Result<[Arc<Self>; 2]> {
+        if let Some(sides) = marian::load(file, vocabulary_size)? {
+            return Ok(sides.map(Arc::new));
+        }
+        let both = Arc::new(Self::parse(file, vocabulary_size)?);
+        Ok([both.clone(), both])
+    }
+
     /// `vocabulary_size` is the model's, which may be padded beyond the tokenizer's.
     pub fn parse(json: &[u8], vocabulary_size: usize) -> Result<Self> {
         let mut inner = tokenizers::Tokenizer::from_bytes(json).map_err(failed)?;
@@ -43,12 +64,15 @@ impl Tokenizer {
         for (id, _) in inner.get_added_tokens_decoder().iter().filter(|(_, token)| token.special) {
             pieces[*id as usize] = None;
         }
-        Ok(Self { unknown: inner.token_to_id("<unk>"), inner, pieces })
+        Ok(Self { unknown: inner.token_to_id("<unk>"), inner, pieces, numbering: None })
     }
 
     /// With `pieces` as the tokens from `first_id` on, which is the model's old vocabulary size. In a
     /// byte-pair vocabulary, each must be one character or join two earlier pieces.
     pub fn with_pieces(&self, pieces: &[String], first_id: usize) -> Result<Self> {
+        if self.numbering.is_some() {
+            return Err(failed("no piece can be added to SentencePiece's files".into()));
+        }
         let mut json = serde_json::to_value(&self.inner).map_err(|cause| failed(cause.into()))?;
         let spare = (self.inner.get_vocab_size(true)..first_id).map(|id| format!("{SPARE}{id}>"));
         let new = (self.inner.get_vocab_size(true)..).zip(spare.chain(pieces.iter().cloned()));
@@ -107,11 +131,36 @@ impl Tokenizer {
     /// The tokens that spell one piece of another vocabulary.
     #[cfg(feature = "train")]
     pub fn split(&self, piece: &str) -> Result<Vec<u32>> {
-        Ok(self.inner.get_model().tokenize(piece).map_err(failed)?.iter().map(|token| token.id).collect())
+        let number =
+            |token: &tokenizers::Token| self.numbering.as_ref().map_or(token.id, |own| own.number(&token.value));
+        Ok(self.inner.get_model().tokenize(piece).map_err(failed)?.iter().map(number).collect())
     }
 
-    pub fn to_json(&self) -> Result<Vec<u8>> {
-        Ok(self.inner.to_string(false).map_err(failed)?.into())
+    /// What [`Self::load`] reads.
+    pub fn to_file(&self) -> Result<Vec<u8>> {
+        match &self.numbering {
+            Some(numbering) => Ok(numbering.file.clone()),
+            None => Ok(self.inner.to_string(false).map_err(failed)?.into()),
+        }
+    }
+
+    /// By language code, the `>>deu<<` that asks for it, if there are several.
+    pub fn language_prefixes(&self) -> BTreeMap<&str, &str> {
+        let pieces = self.numbering.iter().flat_map(|numbering| numbering.ids.keys());
+        let prefixes = BTreeMap::from_iter(pieces.filter_map(|piece| {
+            let code = language_code(piece)?;
+            Some((Language::from_code(code).map_or(code, |known| <&str>::from(known)), piece.as_str()))
+        }));
+        if prefixes.len() > 1 { prefixes } else { BTreeMap::new() }
+    }
+
+    pub fn names_its_language(&self, text: &str) -> bool {
+        self.numbering.as_ref().is_some_and(|numbering| numbering.leading_code(text).is_some())
+    }
+
+    /// A token whose probability goes to the others. Marian has no padding, and `transformers` adds it.
+    pub fn impossible(&self) -> Option<u32> {
+        self.numbering.as_ref().and(self.id("<pad>"))
     }
 
     pub fn size(&self) -> usize {
@@ -119,7 +168,7 @@ impl Tokenizer {
     }
 
     pub fn id(&self, piece: &str) -> Option<u32> {
-        self.inner.token_to_id(piece)
+        self.numbering.as_ref().map_or_else(|| self.inner.token_to_id(piece), |own| own.ids.get(piece).copied())
     }
 
     /// `None` for a token that is no text.
@@ -129,6 +178,9 @@ impl Tokenizer {
 
     /// The tokens of `text`, with no end token.
     pub fn encode(&self, text: &str) -> Result<Vec<u32>> {
+        if let Some(numbering) = &self.numbering {
+            return numbering.encode(text, &self.inner);
+        }
         let encode = |text: &str| Ok(self.inner.encode_fast(text, false).map_err(failed)?.get_ids().to_vec());
         let tokens = encode(text)?;
         if tokens.iter().all(|&token| self.is_text(token) || self.is_unknown(token)) {

@@ -1,5 +1,7 @@
 //! The one place where users' bytes become lines of text.
 
+mod table;
+
 use std::{
     collections::VecDeque,
     fs::File,
@@ -9,6 +11,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+
+pub use self::table::Table;
 
 const MAX_LINE_BYTES: u64 = 1 << 20;
 

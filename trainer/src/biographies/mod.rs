@@ -1,0 +1,46 @@
+//! Sentence pairs from biographies, each with its person and their gender: the thesis's Balanced corpus.
+
+mod select;
+mod table;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    select::{Exclusions, Summary, balance, filter},
+    table::{read, to_table},
+};
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Gender {
+    Female,
+    Male,
+    #[default]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    /// A sentence and its translation.
+    pub sides: [String; 2],
+    /// Of the person's article in the first language; empty if unknown.
+    pub title: String,
+    pub gender: Gender,
+    /// The margin by which it was mined.
+    pub score: Option<f32>,
+}

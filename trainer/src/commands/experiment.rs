@@ -1,0 +1,26 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::print;
+use crate::{device::DeviceChoice, experiment};
+
+/// Rerun a paper's experiment and print its tables; the same command resumes an unfinished run
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  doctora experiment models/experiments/iluz-2024.toml --out rerun")]
+pub struct Experiment {
+    #[arg(value_name = "RECIPE.toml")]
+    recipe: PathBuf,
+    /// The folder for models, translations and results [default: the recipe's name, in the current folder]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[arg(long, value_enum, default_value = "auto")]
+    device: DeviceChoice,
+}
+
+impl Experiment {
+    pub fn run(self) -> Result<()> {
+        let out = self.out.unwrap_or_else(|| self.recipe.file_stem().unwrap_or_default().into());
+        print(&experiment::run(&self.recipe, &out, self.device)?)
+    }
+}

@@ -1,0 +1,70 @@
+//! Reruns of the two papers' experiments, each from one recipe (`docs/papers.md`).
+
+mod erasers;
+mod lab;
+mod tables;
+mod thesis;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use doctora_shared::Beam;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use self::lab::Lab;
+use crate::{
+    device::{self, DeviceChoice},
+    storage, training,
+};
+
+const RESULT_VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+struct Recipe {
+    #[serde(rename = "version")]
+    _version: i64,
+    beam: Beam,
+    #[serde(flatten)]
+    paper: Paper,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "paper")]
+enum Paper {
+    #[serde(rename = "de-jorge-2020")]
+    Thesis(thesis::Design),
+    #[serde(rename = "iluz-2024")]
+    Erasers(erasers::Design),
+}
+
+/// What an experiment found.
+struct Findings {
+    json: Value,
+    /// In Markdown.
+    tables: String,
+}
+
+/// Runs what `out` does not hold yet, and returns the tables.
+pub fn run(path: &Path, out: &Path, device: DeviceChoice) -> Result<String> {
+    let table = training::read_table(path)?;
+    let recipe: Recipe = training::parse_table(table.clone()).with_context(|| path.display().to_string())?;
+    let mut lab = Lab::open(path, out, device, recipe.beam)?;
+    let Findings { json: findings, tables } = match recipe.paper {
+        Paper::Thesis(design) => design.run(&mut lab)?,
+        Paper::Erasers(design) => design.run(&mut lab)?,
+    };
+    let result = json!({
+        "format": "experiment",
+        "version": RESULT_VERSION,
+        "doctora": env!("CARGO_PKG_VERSION"),
+        "recipe": table,
+        "hardware": device::describe(&lab.device),
+        "data": lab.data,
+        "findings": findings,
+    });
+    storage::write(&out.join("result.json"), format!("{result:#}\n").as_bytes())?;
+    storage::write(&out.join("tables.md"), tables.as_bytes())?;
+    eprintln!("Wrote result.json and tables.md in {}", out.display());
+    Ok(tables)
+}
