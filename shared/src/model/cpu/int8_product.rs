@@ -44,7 +44,7 @@ pub(super) fn add_product(outputs: &mut [f32], inputs: &[f32], weights: &Int8Mat
     add_product_with(outputs, inputs, weights, simd::fastest);
 }
 
-fn add_product_with(outputs: &mut [f32], inputs: &[f32], weights: &Int8Matrix, kernel: fn(&Rounded, Block)) {
+fn add_product_with(outputs: &mut [f32], inputs: &[f32], weights: &Int8Matrix, kernel: simd::Kernel) {
     let inputs = round(inputs, weights.columns);
     let (count, rows, pairs) = (inputs.scales.len(), weights.scales.len(), weights.pairs());
     let mut blocks: Vec<Block> = (weights.lines.chunks(BLOCK_ROWS / PANEL * pairs))
@@ -106,14 +106,14 @@ mod tests {
 
     use super::*;
 
-    fn multiply(inputs: &[f32], weights: &Int8Matrix, kernel: fn(&Rounded, Block)) -> Vec<f32> {
+    fn multiply(inputs: &[f32], weights: &Int8Matrix, kernel: simd::Kernel) -> Vec<f32> {
         let mut outputs = vec![0.0; inputs.len() / weights.columns * weights.scales.len()];
         add_product_with(&mut outputs, inputs, weights, kernel);
         outputs
     }
 
     #[test]
-    fn every_shape_matches_the_float_product_the_portable_kernel_and_each_input_alone() {
+    fn every_shape_matches_the_float_product_every_kernel_and_each_input_alone() {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         let shapes = [(1, 1, 1), (2, 7, 33), (4, 128, 16), (5, 301, 512), (7, 33, 64), (17, 130, 2049), (6, 9, 9000)];
         for (count, rows, columns) in shapes {
@@ -127,7 +127,7 @@ mod tests {
             assert_eq!(round(&inputs, columns).sparse.len(), count / 3);
 
             let outputs = multiply(&inputs, &weights, simd::fastest);
-            assert_eq!(outputs, multiply(&inputs, &weights, simd::portable));
+            simd::kernels().for_each(|kernel| assert_eq!(outputs, multiply(&inputs, &weights, kernel)));
             let alone = inputs.chunks(columns).flat_map(|input| multiply(input, &weights, simd::fastest));
             assert_eq!(outputs, Vec::from_iter(alone));
             let floats = weights.dequantize(0..rows);

@@ -1,5 +1,5 @@
 //! The inner loop of the int8 product, once, over each instruction set's dot product.
-//! It needs `unsafe` because SIMD loads take raw pointers, and AVX2 is detected at run time.
+//! It needs `unsafe` because SIMD loads take raw pointers, and x86's extensions are detected at run time.
 #![allow(unsafe_code)]
 #![allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
 
@@ -9,22 +9,33 @@ use crate::model::int8::{Line, PANEL};
 /// As many pairs of products as a 32-bit sum always holds.
 const RUN: usize = 256;
 
+pub(super) type Kernel = fn(&Rounded, Block);
+
 /// Multiplies with the best instructions of this CPU.
 pub(super) fn fastest(inputs: &Rounded, block: Block) {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: AVX2 was detected on the line above.
-        return unsafe { avx2::multiply(inputs, block) };
-    }
-    #[cfg(target_feature = "simd128")]
-    multiply::<_, 4, 8, 4>(wasm::Simd128, inputs, block);
-    #[cfg(not(target_feature = "simd128"))]
-    portable(inputs, block);
+    kernels().next().expect("one kernel runs anywhere")(inputs, block);
+}
+
+/// Those that this CPU can run, the fastest first.
+pub(super) fn kernels() -> impl Iterator<Item = Kernel> {
+    let all: [Option<Kernel>; _] = [
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: it is offered only where AVX-512 is detected.
+        is_x86_feature_detected!("avx512bw").then_some(|inputs, block| unsafe { avx512::multiply(inputs, block) }),
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: it is offered only where AVX2 is detected.
+        is_x86_feature_detected!("avx2").then_some(|inputs, block| unsafe { avx2::multiply(inputs, block) }),
+        #[cfg(target_feature = "simd128")]
+        Some(|inputs, block| multiply::<_, 4, 8, 4>(wasm::Simd128, inputs, block)),
+        #[cfg(not(target_feature = "simd128"))]
+        Some(portable),
+    ];
+    all.into_iter().flatten()
 }
 
 /// Plain Rust, shaped for the compiler to vectorise.
 #[cfg(not(target_feature = "simd128"))]
-pub(super) fn portable(inputs: &Rounded, block: Block) {
+fn portable(inputs: &Rounded, block: Block) {
     #[derive(Clone, Copy)]
     struct Portable;
 
@@ -77,13 +88,14 @@ fn multiply<L: Lanes<N>, const N: usize, const WHOLE: usize, const TALL: usize>(
     for &tile in tiles {
         dense::<L, N, TALL, 2>(lanes, inputs, tile, &mut block);
     }
-    if let Some((&tile, after)) = rest.split_first_chunk() {
+    while let Some((&tile, after)) = rest.split_first_chunk() {
         dense::<L, N, 4, 2>(lanes, inputs, tile, &mut block);
         rest = after;
     }
     match *rest {
         [a] => dense::<L, N, 1, WHOLE>(lanes, inputs, [a], &mut block),
-        [a, b] => dense::<L, N, 2, 4>(lanes, inputs, [a, b], &mut block),
+        [a, b] if WHOLE >= 4 => dense::<L, N, 2, 4>(lanes, inputs, [a, b], &mut block),
+        [a, b] => dense::<L, N, 2, 2>(lanes, inputs, [a, b], &mut block),
         [a, b, c] => dense::<L, N, 3, 2>(lanes, inputs, [a, b, c], &mut block),
         _ => {}
     }
@@ -216,6 +228,51 @@ mod avx2 {
         }
         #[inline(always)]
         fn store(self, sums: __m256i) -> [i32; 8] {
+            bytemuck::cast(sums)
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx512 {
+    use std::arch::x86_64::*;
+
+    use super::{Block, Lanes, Rounded};
+
+    /// Made only by `multiply`, which needs AVX-512.
+    #[derive(Clone, Copy)]
+    struct Avx512;
+
+    #[target_feature(enable = "avx512bw")]
+    pub fn multiply(inputs: &Rounded, block: Block) {
+        super::multiply::<_, 16, 2, 8>(Avx512, inputs, block);
+    }
+
+    impl Lanes<16> for Avx512 {
+        type Pairs = __m512i;
+        type Sums = __m512i;
+
+        #[inline(always)]
+        fn zero(self) -> __m512i {
+            bytemuck::cast([0; 16])
+        }
+        #[inline(always)]
+        fn repeat(self, input: &[i16; 2]) -> __m512i {
+            // SAFETY: `self` proves AVX-512.
+            unsafe { _mm512_set1_epi32(bytemuck::cast(*input)) }
+        }
+        #[inline(always)]
+        fn widen(self, weights: &[[i8; 2]; 16]) -> __m512i {
+            // SAFETY: `self` proves AVX-512, and the unaligned load reads the array's 32 bytes.
+            unsafe { _mm512_cvtepi8_epi16(_mm256_loadu_si256(weights.as_ptr().cast())) }
+        }
+        #[inline(always)]
+        fn accumulate(self, sums: __m512i, left: __m512i, right: __m512i) -> __m512i {
+            // SAFETY: `self` proves AVX-512.
+            unsafe { _mm512_add_epi32(sums, _mm512_madd_epi16(left, right)) }
+        }
+        #[inline(always)]
+        fn store(self, sums: __m512i) -> [i32; 16] {
             bytemuck::cast(sums)
         }
     }
