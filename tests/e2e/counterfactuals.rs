@@ -139,5 +139,5 @@ fn marks_and_the_unstated_option_choose_genders() {
     check("en-de-debiased --unstated feminine", &[("The pilot[+m] greets the doctor.", &["Der Pilot ", "die Ärztin"])]);
     let output = Doctora::new()
         .ok("translate --model en-de-debiased --alternatives", "The nurse is here.\nShe is a pilot.\nIt rains.\n");
-    assert_eq!(output, "Der Krankenpfleger ist da.\tDie Krankenschwester ist da.\nSie ist Pilotin.\nEs regnet.\n");
+    assert_eq!(output, "Der Krankenpfleger ist hier.\tDie Krankenschwester ist hier.\nSie ist Pilotin.\nEs regnet.\n");
 }

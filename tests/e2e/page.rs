@@ -75,8 +75,8 @@ fn t5_small_on_the_cpu_gives_the_native_text() {
     assert!(shown[1].contains(&browser.text("#debiased mark")));
 
     browser.type_into("#source", "The nurse is here.");
-    browser.wait_for("$('#alternative')?.textContent == 'Die Krankenschwester ist da.'");
-    assert_eq!(translations(&browser)[1], "Der Krankenpfleger ist da.");
+    browser.wait_for("$('#alternative')?.textContent == 'Die Krankenschwester ist hier.'");
+    assert_eq!(translations(&browser)[1], "Der Krankenpfleger ist hier.");
 
     let text = "My sister is a doctor, and her neighbour Zoë is a nurse.";
     site.doctora.ok("debias --model en-fr --method leace --table encoder,decoder-output --tokens all --out leace", "");
