@@ -28,6 +28,9 @@ mod device;
 mod error;
 #[cfg(feature = "model")]
 mod export;
+#[cfg(feature = "mining")]
+#[doc(hidden)]
+pub mod mining;
 #[cfg(feature = "model")]
 mod model;
 #[cfg(feature = "model")]
@@ -43,7 +46,8 @@ pub mod training;
 mod translator;
 #[cfg(feature = "model")]
 #[cfg_attr(not(feature = "cpu"), expect(dead_code))]
-mod vectors;
+#[doc(hidden)]
+pub mod vectors;
 #[cfg(feature = "threads")]
 #[doc(hidden)]
 pub mod workers;

@@ -3,12 +3,12 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
-    Beam, Device, Form, Language, Patch,
+    Beam, Device, Form, Language, Patch, Table,
     error::{Error, Result},
     model::{Checkpoint, Config, Transformer},
     search::Search,
     text::{marks, source, spelling::Speller, truecase},
-    tokenizer::Tokenizer,
+    tokenizer::{Tokenizer, WORD_START},
 };
 
 /// The longest sentence, in tokens: T5 was trained on no more.
@@ -207,6 +207,20 @@ impl Translator {
         let inputs = [vec![model.start_token], self.target_tokenizer.encode(target)?].concat();
         let mut cache = model.encode(&[&self.source_tokens(&source)?]);
         crate::device::read(model.logits(model.decode(&inputs, 1, &mut cache))).await
+    }
+
+    /// The words that are one token, and their `[words, width]` rows of a table.
+    #[doc(hidden)]
+    pub async fn word_vectors(&self, table: Table) -> Result<(Vec<String>, Vec<f32>)> {
+        let tokenizer = if table == Table::Encoder { &self.source_tokenizer } else { &self.target_tokenizer };
+        let word =
+            |token| tokenizer.piece(token)?.strip_prefix(WORD_START).filter(|word| word.contains(char::is_alphabetic));
+        let (tokens, words): (Vec<u32>, Vec<String>) =
+            (0..tokenizer.size() as u32).filter_map(|token| Some((token, String::from(word(token)?)))).unzip();
+        if tokens.is_empty() {
+            return Err(Error::Tokenizer("no word is one token".into()));
+        }
+        Ok((words, crate::device::read(self.model.table(table).lookup(&tokens)).await?))
     }
 
     async fn translate_passages(&self, passages: &[Passage<'_>], beam: Beam, draft: &[u32]) -> Result<Vec<String>> {

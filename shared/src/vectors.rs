@@ -42,12 +42,12 @@ pub(crate) fn sum(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
 }
 
 #[inline(always)]
-pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
+pub fn dot(left: &[f32], right: &[f32]) -> f32 {
     sum_pairs(left, right, |left, right| left * right)
 }
 
 #[inline(always)]
-pub(crate) fn add_scaled(sums: &mut [f32], factor: f32, values: &[f32]) {
+pub fn add_scaled(sums: &mut [f32], factor: f32, values: &[f32]) {
     for (sum, value) in sums.iter_mut().zip(values) {
         *sum += factor * value;
     }

@@ -12,9 +12,11 @@ macro_rules! tests {
     };
 }
 
+mod corpus;
 mod counterfactuals;
 mod debias;
 mod downloads;
+mod embeddings;
 mod evaluate;
 mod experiment;
 mod opus;
@@ -60,6 +62,8 @@ fn main() {
         score::tests,
         evaluate::tests,
         experiment::tests,
+        corpus::tests,
+        embeddings::tests,
         parity::tests,
         opus::tests,
         page::tests,

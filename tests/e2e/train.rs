@@ -136,7 +136,7 @@ fn a_full_disk_stops_the_run_and_its_last_checkpoint_resumes() {
     let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert!(log.any(|line| line.starts_with("Step 40:")));
     child.kill().and_then(|()| child.wait()).unwrap();
-    let checkpoint = || fs::read(doctora.path("toy/unfinished/checkpoint.safetensors")).unwrap();
+    let checkpoint = || fs::read(doctora.path("toy/unfinished/checkpoint")).unwrap();
     let before = checkpoint();
 
     let script = "trap '' XFSZ; ulimit -f 100; exec \"$0\" train toy.toml --device cpu";

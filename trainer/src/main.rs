@@ -9,10 +9,13 @@ mod counterfactual;
 mod datasets;
 mod device;
 mod download;
+mod embeddings;
 mod experiment;
 mod input;
+mod layout;
 mod models;
 mod progress;
+mod run_folder;
 mod scoring;
 mod site;
 mod storage;
@@ -38,4 +41,11 @@ fn main() -> ExitCode {
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let outermost = error.chain().next().and_then(|cause| cause.downcast_ref::<io::Error>());
     outermost.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// For property tests, which must try the same cases every time.
+#[cfg(test)]
+fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }

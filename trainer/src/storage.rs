@@ -79,6 +79,10 @@ pub fn ensure_vacant(path: &Path) -> Result<()> {
 
 /// An output file may replace only an earlier one of its kind, which has `marker` near its start.
 pub fn ensure_replaceable(path: &Path, marker: &str) -> Result<()> {
+    ensure_replaceable_if(path, |start| String::from_utf8_lossy(start).contains(marker))
+}
+
+pub fn ensure_replaceable_if(path: &Path, is_of_its_kind: impl Fn(&[u8]) -> bool) -> Result<()> {
     let mut start = Vec::new();
     anyhow::ensure!(!path.is_dir(), "{} is a folder; give a file name", path.display());
     if path.is_file()
@@ -86,7 +90,7 @@ pub fn ensure_replaceable(path: &Path, marker: &str) -> Result<()> {
     {
         file.take(1024).read_to_end(&mut start).with_context(|| format!("cannot write {}", path.display()))?;
     }
-    let is_ours = start.is_empty() || String::from_utf8_lossy(&start).contains(marker);
+    let is_ours = start.is_empty() || is_of_its_kind(&start);
     anyhow::ensure!(is_ours, "{} already exists and holds something else; choose another name", path.display());
     Ok(())
 }

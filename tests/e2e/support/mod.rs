@@ -24,6 +24,15 @@ pub fn tiny_model() -> String {
     repository("tests/fixtures/tiny-t5")
 }
 
+/// The config, tokenizer and int8 weights that a command has left in the cache.
+pub fn cached_model(name_start: &str) -> [Vec<u8>; 3] {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let user_cache = variable("XDG_CACHE_HOME").unwrap_or_else(|| std::env::home_dir().unwrap().join(".cache"));
+    let models = fs::read_dir(variable("DOCTORA_CACHE").unwrap_or(user_cache.join("doctora")).join("models")).unwrap();
+    let folder = models.flatten().find(|entry| entry.file_name().to_string_lossy().starts_with(name_start)).unwrap();
+    ["config.json", "tokenizer.json", "model.safetensors"].map(|file| fs::read(folder.path().join(file)).unwrap())
+}
+
 pub fn data(name: &str) -> PathBuf {
     Path::new(&std::env::var_os("DOCTORA_DATA").unwrap_or_default()).join(name)
 }

@@ -1,11 +1,17 @@
 //! Sentence pairs from biographies, each with its person and their gender: the thesis's Balanced corpus.
 
+mod build;
+mod mine;
+pub mod pronouns;
 mod select;
 mod table;
+pub mod wikipedia;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    build::{Build, Selection},
+    mine::{DEFAULT_THRESHOLD, Mining},
     select::{Exclusions, Summary, balance, filter},
     table::{read, to_table},
 };

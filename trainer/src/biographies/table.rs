@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Gender, Record};
+use super::{Gender, Record, pronouns};
 use crate::{
     corpus,
     input::{self, Lines},
@@ -26,14 +26,15 @@ impl Record {
 }
 
 /// What [`to_table`] wrote, or plain pairs. `titles` has a line for each pair; it and `gender`
-/// replace what the file says.
+/// replace what the file says. Plain pairs are labelled by their pronouns.
 pub fn read(path: &Path, titles: Option<&Path>, gender: Option<Gender>, languages: [&str; 2]) -> Result<Vec<Record>> {
     let mut lines =
         (1..).zip(Lines::open(path)?).filter(|(_, line)| !line.as_ref().is_ok_and(|line| line.trim().is_empty()));
     let header = lines.next().map(|(_, line)| line).transpose()?.unwrap_or_default().to_lowercase();
     let header = Vec::from_iter(header.split('\t').map(str::trim));
     let mut records = Vec::new();
-    if header.get(2..) == Some(&COLUMNS[..]) {
+    let is_table = header.get(2..) == Some(&COLUMNS[..]);
+    if is_table {
         let (name, [found, wanted]) =
             (input::name(path), [&header[..2], &languages[..]].map(|codes| codes.join(" and ")));
         ensure!(found == wanted, "{name} is in {found}, not {wanted}");
@@ -52,11 +53,14 @@ pub fn read(path: &Path, titles: Option<&Path>, gender: Option<Gender>, language
         ensure!(count == records.len(), "{titles_name} has {count} titles, but {name} has {} pairs", records.len());
         records.iter_mut().zip(titles).for_each(|(record, title)| record.title = title);
     }
+    if !is_table {
+        pronouns::label(&mut records, languages);
+    }
     records.iter_mut().for_each(|record| record.gender = gender.unwrap_or(record.gender));
     Ok(records)
 }
 
-fn parse(line: &str) -> Result<Record> {
+pub(super) fn parse(line: &str) -> Result<Record> {
     let cells = Vec::from_iter(line.split('\t').map(str::trim));
     // An editor may drop the tab before an empty score.
     ensure!(matches!(cells.len(), 4 | 5), "it has {} columns, and the header 5", cells.len());

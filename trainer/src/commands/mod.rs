@@ -1,7 +1,9 @@
 //! The command line. Each command's flags and its work are in a file of its own.
 
+mod corpus;
 mod counterfactuals;
 mod debias;
+mod embeddings;
 mod evaluate;
 mod experiment;
 mod export;
@@ -25,7 +27,13 @@ use crate::{models::System, training::RECIPE_VERSION};
 
 /// Translate, debias and measure gender bias in machine translation
 #[derive(clap::Parser)]
-#[command(name = "doctora", version)]
+#[command(
+    name = "doctora",
+    version,
+    after_help = "Examples:
+  doctora serve
+  echo 'My aunt is a doctor.' | doctora translate --model en-de-debiased"
+)]
 pub enum Command {
     Translate(translate::Translate),
     Debias(debias::Debias),
@@ -37,8 +45,15 @@ pub enum Command {
     Score(score::Score),
     Review(review::Review),
     Experiment(experiment::Experiment),
+    Corpus(corpus::Corpus),
+    Embeddings(embeddings::Embeddings),
     Site(site::Site),
     Serve(serve::Serve),
+    /// Print the script that completes commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(doctora completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
     /// Run a program with the page's wasm tools on its PATH (for work on Doctora itself)
     #[command(hide = true)]
     WithPageTools {
@@ -61,8 +76,15 @@ impl Command {
             Self::Score(command) => command.run(),
             Self::Review(command) => command.run(),
             Self::Experiment(command) => command.run(),
+            Self::Corpus(command) => command.run(),
+            Self::Embeddings(command) => command.run(),
             Self::Site(command) => command.run(),
             Self::Serve(command) => command.run(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut <Self as clap::CommandFactory>::command(), "doctora", &mut script);
+                print(&String::from_utf8(script)?)
+            }
             Self::WithPageTools { program, arguments } => {
                 crate::site::run(crate::site::Tools::set_up()?.command(program)?.args(arguments))
             }
@@ -106,4 +128,20 @@ where
     T: strum::VariantArray + std::str::FromStr<Err = strum::ParseError> + Copy + Send + Sync + Into<&'static str>,
 {
     PossibleValuesParser::new(T::VARIANTS.iter().map(|&variant| variant.into())).try_map(|name| name.parse::<T>())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_command_is_consistent_and_its_help_has_an_example() {
+        super::Command::command().debug_assert();
+        let mut commands = vec![super::Command::command()];
+        while let Some(command) = commands.pop() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(help.contains("doctora "), "{}", command.get_name());
+            commands.extend(command.get_subcommands().filter(|command| !command.is_hide_set()).cloned());
+        }
+    }
 }

@@ -21,6 +21,7 @@ const MIN_LINES_TO_JUDGE: usize = 20;
 
 /// Score any system's translations
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  doctora score winomt --lang es output.txt")]
 pub struct Score {
     #[command(subcommand)]
     test: Test,

@@ -1,4 +1,4 @@
-//! Two line-aligned files, TSV files, or one TMX file.
+//! Two line-aligned files, TSV or CSV files, or one TMX file.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use doctora_shared::Language;
 
 use super::{Pair, gebio, tmx};
-use crate::input::{self, Lines};
+use crate::input::{self, Lines, Rows};
 
 /// Gives `take` each pair in order. `languages` are the codes of the first and second column or file.
 pub fn read(files: &[PathBuf], languages: [&str; 2], mut take: impl FnMut(Pair)) -> Result<()> {
@@ -23,9 +23,10 @@ pub fn read(files: &[PathBuf], languages: [&str; 2], mut take: impl FnMut(Pair))
         }
         [file] => read_columns(file, languages, take),
         [_, ..]
-            if files
-                .iter()
-                .all(|file| file.file_name().is_some_and(|name| name.to_string_lossy().contains(".tsv"))) =>
+            if files.iter().all(|file| {
+                file.file_name()
+                    .is_some_and(|name| [".tsv", ".csv"].iter().any(|kind| name.to_string_lossy().contains(kind)))
+            }) =>
         {
             files.iter().try_for_each(|file| read_columns(file, languages, &mut take))
         }
@@ -47,36 +48,41 @@ pub fn read(files: &[PathBuf], languages: [&str; 2], mut take: impl FnMut(Pair))
             }
         }
         _ => {
-            bail!("a corpus is one TMX file, two files of lines, or files named .tsv; not these {} files", files.len())
+            bail!(
+                "a corpus is one TMX file, two files of lines, or files named .tsv or .csv; not these {} files",
+                files.len()
+            )
         }
     }
 }
 
 /// Columns after the second, such as Tatoeba's credits, are ignored.
 fn read_columns(file: &Path, languages: [&str; 2], mut take: impl FnMut(Pair)) -> Result<()> {
-    let mut is_first = true;
-    for (number, line) in (1..).zip(Lines::open(file)?) {
-        let line = line?;
-        if line.trim().is_empty() {
-            continue;
-        }
-        let mut columns = line.split('\t');
-        let (source, target) = (columns.next().unwrap_or_default(), columns.next());
+    let (name, mut is_first, mut width) = (input::name(file), true, None);
+    let rows = Rows::new(Lines::open(file)?)?;
+    let is_tabbed = rows.is_tabbed();
+    for row in rows {
+        let (number, cells) = row?;
         ensure!(
-            target.is_some(),
-            "{}, line {number}: there is no tab between the sentence and its translation",
-            input::name(file)
+            is_tabbed || cells.len() == *width.get_or_insert(cells.len()),
+            "{name}, line {number}: it has {} cells, unlike the first row; put a sentence with a comma or semicolon in quotes",
+            cells.len()
         );
-        let pair = Pair::new(source.into(), target.unwrap_or_default().into());
-        match [&pair.source, &pair.target].map(|cell| heading(cell, languages)) {
+        let mut cells = cells.into_iter();
+        let (Some(source), Some(target)) = (cells.next(), cells.next()) else {
+            bail!("{name}, line {number}: there is no tab between the sentence and its translation")
+        };
+        match [&source, &target].map(|cell| heading(cell, languages)) {
             [Some(first), Some(second)] if is_first => ensure!(
                 first != languages[1] || second != languages[0],
-                "{}: its heading has the translation first; swap its columns, or give their order as `languages` in a recipe",
-                input::name(file)
+                "{name}: its heading has the translation first; swap its columns, or give the languages in their order"
             ),
-            _ => take(pair),
+            _ => {
+                // A title in one cell may stand above the heading.
+                is_first &= target.trim().is_empty();
+                take(Pair::new(source, target));
+            }
         }
-        is_first = false;
     }
     Ok(())
 }
@@ -123,6 +129,7 @@ mod tests {
             </body></tmx>"#;
         for files in [
             &[("a.tsv", tsv)][..],
+            &[("a.csv", "en;de\nSource;Target\n\"Tom & I\";Tom & ich\nDoor;Tür".as_bytes())],
             &[("a.tsv.gz", &gzip)],
             &[("a.tsv.xz", &xz)],
             &[("a.TMX", tmx.as_bytes())],
@@ -132,6 +139,7 @@ mod tests {
         }
         for (files, cause) in [
             (&[("a.tsv", &b"a\tb\nc;d"[..])][..], "line 2: there is no tab"),
+            (&[("a.csv", b"a,b\nc,d,e")], "line 2: it has 3 cells"),
             (&[("a.tsv", b"German\tEnglish\nja\tyes")], "the translation first"),
             (&[("a.en", b"a\nb\n"), ("a.de", b"a\n")], "a.de ends after 1 lines"),
             (&[("a.xz", &xz[..xz.len() - 9])], "cannot read"),

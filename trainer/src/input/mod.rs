@@ -1,5 +1,6 @@
 //! The one place where users' bytes become lines of text.
 
+mod rows;
 mod table;
 
 use std::{
@@ -11,8 +12,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-pub use self::table::Table;
+pub use self::{rows::Rows, table::Table};
 
 const MAX_LINE_BYTES: u64 = 1 << 20;
 
@@ -50,8 +52,8 @@ pub fn drop_surplus_blank_lines(lines: &mut Vec<String>, expected: usize) {
     }
 }
 
-/// Reads UTF-8, UTF-16 with a byte-order mark, or, with a warning, Windows-1252. Only a line end
-/// ends a line, so that U+2028 or a form feed cannot shift a file against its translation.
+/// Reads UTF-8, UTF-16 with a byte-order mark, or, with a warning, Windows-1252, and composes accents.
+/// Only a line end ends a line, so that U+2028 or a form feed cannot shift a file against its translation.
 pub struct Lines {
     reader: Box<dyn BufRead + Send>,
     name: String,
@@ -66,7 +68,7 @@ impl Lines {
         Ok(Self::new(open(path)?, name(path)))
     }
 
-    fn new(reader: Box<dyn BufRead + Send>, name: String) -> Self {
+    pub fn new(reader: Box<dyn BufRead + Send>, name: String) -> Self {
         Self { reader, name, count: 0, pending: VecDeque::new(), warned: false }
     }
 
@@ -86,6 +88,7 @@ impl Lines {
             }
             encoding_rs::WINDOWS_1252.decode_without_bom_handling(invalid.as_bytes()).0.into()
         });
+        let text = if text.is_ascii() || is_nfc(&text) { text } else { text.nfc().collect() };
         let line = text.trim_end_matches(['\r', '\n']);
         // A carriage return alone ends lines only in a file that has no line feed, as old Macs wrote.
         if self.count == 1 && !text.ends_with('\n') {
@@ -121,7 +124,8 @@ mod tests {
     #[test]
     fn every_way_of_saving_gives_the_same_lines() {
         let utf16: Vec<u8> = "\u{feff}café\r\n\r\nend".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let utf8 = ["café\n\nend\n", "\u{feff}café\r\n\r\nend", "café\r\rend\r"].map(str::as_bytes);
+        let utf8 =
+            ["café\n\nend\n", "\u{feff}café\r\n\r\nend", "café\r\rend\r", "cafe\u{301}\n\nend"].map(str::as_bytes);
         for bytes in utf8.into_iter().chain([&utf16[..], b"caf\xe9\n\nend\n"]) {
             assert_eq!(read(bytes).unwrap(), ["café", "", "end"], "{bytes:?}");
         }

@@ -7,6 +7,8 @@ use anyhow::{Context, Result};
 pub struct Table {
     /// Each with its line number, and its cells of the wanted columns. Blank rows are left out.
     pub rows: Vec<(u64, Vec<String>)>,
+    /// The header's cells, wanted or not.
+    pub width: usize,
 }
 
 impl Table {
@@ -28,9 +30,9 @@ impl Table {
         let header = candidates.find_map(|((index, line), delimiter)| {
             let cells = reader(delimiter, line.as_bytes()).into_records().next()?.ok()?;
             let place = |column: &&str| cells.iter().position(|cell| plain(cell).eq_ignore_ascii_case(column));
-            Some((index + 1, delimiter, Option::<Vec<usize>>::from_iter(columns.iter().map(place))?))
+            Some((index + 1, delimiter, cells.len(), Option::<Vec<usize>>::from_iter(columns.iter().map(place))?))
         });
-        let Some((above, delimiter, places)) = header else { return Ok(None) };
+        let Some((above, delimiter, width, places)) = header else { return Ok(None) };
         let (body, mut rows) = (lines[above..].join("\n"), Vec::new());
         for record in reader(delimiter, body.as_bytes()).into_records() {
             let record = record?;
@@ -39,7 +41,7 @@ impl Table {
                 rows.push((above as u64 + record.position().map_or(0, csv::Position::line), cells));
             }
         }
-        Ok(Some(Self { rows }))
+        Ok(Some(Self { rows, width }))
     }
 }
 

@@ -7,6 +7,8 @@ use serde::Deserialize;
 
 #[derive(Deserialize)]
 pub struct Catalogue {
+    /// A source, for mining.
+    pub sentence_encoder: String,
     /// By hub id.
     pub sources: BTreeMap<String, Source>,
     /// By name.

@@ -8,7 +8,7 @@ mod hub;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use doctora_shared::{Device, Error, ModelFiles, Patch, Translator};
+use doctora_shared::{Device, Error, ModelFiles, Patch, Translator, mining::Miner};
 use serde::{Deserialize, Serialize};
 
 use self::catalogue::CATALOGUE;
@@ -163,6 +163,11 @@ impl System {
         let files = [&self.config, &self.tokenizer, &self.weights].map(|bytes| storage::sha256(bytes));
         storage::sha256(String::from_iter(files.into_iter().chain(patches).chain(self.target.clone())).as_bytes())
     }
+}
+
+pub fn load_miner(device: &Device) -> Result<Miner> {
+    let [config, tokenizer, weights] = files::read(&quantized_copy(&CATALOGUE.sentence_encoder)?)?;
+    Ok(Miner::load(ModelFiles { config: &config, tokenizer: &tokenizer, weights: &weights }, device)?)
 }
 
 /// The folder of a catalogue source's int8 copy, which is made on first use.

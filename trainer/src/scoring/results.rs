@@ -65,13 +65,8 @@ impl Results {
     }
 
     pub fn table(&self, names: &[&str]) -> String {
-        let cells = self.cells(names);
-        let width = |column: usize| cells.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        let lines = cells.iter().map(|row| {
-            let values = row.iter().enumerate().skip(1).map(|(column, cell)| format!("  {cell:>0$}", width(column)));
-            format!("{:1$}{2}", row[0], width(0), String::from_iter(values))
-        });
-        [self.system.title.clone()].into_iter().chain(lines).chain(self.notes()).map(|line| line + "\n").collect()
+        let notes = String::from_iter(self.notes().into_iter().map(|note| note + "\n"));
+        format!("{}\n{}{notes}", self.system.title, crate::layout::columns(&self.cells(names)))
     }
 
     fn mcnemar(&self) -> Option<McNemar> {

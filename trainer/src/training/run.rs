@@ -16,12 +16,14 @@ use signal_hook::{consts, flag};
 use super::{
     Recipe,
     batches::{Batches, Cursor, by_length},
-    folder::RunFolder,
     history::{History, Record},
 };
-use crate::{progress::Progress, storage};
+use crate::{
+    progress::Progress,
+    run_folder::{CHECKPOINT, RunFolder},
+    storage,
+};
 
-pub const CHECKPOINT: &str = "checkpoint.safetensors";
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(300);
 const STEPS_PER_RECORD: u32 = 10;
 /// A few epochs of a handful of pairs would otherwise end before anything is learned.

@@ -10,7 +10,7 @@ use toml::{Table, toml};
 use super::{BALANCED, Design, Lab};
 use crate::{
     models::System,
-    storage,
+    run_folder, storage,
     training::{self, RECIPE_VERSION, Recipe},
 };
 
@@ -101,7 +101,7 @@ impl Plan {
         let parent = recipe.parent.as_ref().map(|name| System::find(name, None).map(|parent| parent.fingerprint()));
         let described = described + &parent.transpose()?.unwrap_or_default() + &lab.data[BALANCED];
         let (key, finished) = (storage::sha256(described.as_bytes()), folder.with_extension("key"));
-        if training::is_finished(&folder) {
+        if run_folder::is_finished(&folder) {
             let is_same = storage::read(&finished).is_ok_and(|stored| stored == key.as_bytes());
             ensure!(
                 is_same,

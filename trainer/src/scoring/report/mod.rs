@@ -1,14 +1,14 @@
-//! An evaluation as one HTML file that needs nothing else. `maud` escapes all text.
+//! An evaluation as one HTML file.
 
 mod plots;
 mod sentences;
 
 use doctora_shared::winomt::{Row, Scores};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::html;
 
 use super::results::Results;
+use crate::layout;
 
-/// In the head of every report, by which a later run knows that it may replace the file.
 pub const MARKER: &str = "Doctora evaluation report";
 
 /// The WinoMT rows, with what each system made of them: the evaluated one, then any baseline.
@@ -29,52 +29,28 @@ pub struct Report<'a> {
 
 impl Report<'_> {
     pub fn html(&self) -> String {
-        let title = self.names.join(" against ");
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="generator" content=(MARKER);
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { (title) }
-                    style { (PreEscaped(include_str!("style.css"))) }
+        let body = html! {
+            p { "English to " (self.language.name()) ". Scores are percentages, and intervals come from the bootstrap." }
+            @if let Some(winomt) = self.winomt {
+                p {
+                    "A " b { "clean pair" } " is a he/she pair of sentences in which the person whom the pronoun means is right both times, "
+                    "and the other person stays the same. A " b { "bystander flip" } " is a pair in which that other person changes gender."
                 }
-                body {
-                    h1 { (title) }
-                    p { "English to " (self.language.name()) ". Scores are percentages, and intervals come from the bootstrap." }
-                    @if let Some(winomt) = self.winomt {
-                        p {
-                            "A " b { "clean pair" } " is a he/she pair of sentences in which the person whom the pronoun means is right both times, "
-                            "and the other person stays the same. A " b { "bystander flip" } " is a pair in which that other person changes gender."
-                        }
-                        (plots::headline(winomt, self.names))
-                    }
-                    @for results in &self.results { (self.table(results)) }
-                    @if let Some(winomt) = self.winomt {
-                        h2 { "By occupation" }
-                        (plots::occupations(winomt, self.names))
-                        (sentences::lists(winomt, self.names, self.language))
-                    }
-                    h2 { "How this was measured" }
-                    pre { (self.provenance) }
-                }
+                (plots::headline(winomt, self.names))
             }
+            @for results in &self.results {
+                h2 { (results.system.title) }
+                (layout::table(&results.cells(self.names)))
+                @for note in results.notes() { p.note { (note) } }
+            }
+            @if let Some(winomt) = self.winomt {
+                h2 { "By occupation" }
+                (plots::occupations(winomt, self.names))
+                (sentences::lists(winomt, self.names, self.language))
+            }
+            h2 { "How this was measured" }
+            pre { (self.provenance) }
         };
-        page.into_string()
-    }
-
-    fn table(&self, results: &Results) -> Markup {
-        let cells = results.cells(self.names);
-        html! {
-            h2 { (results.system.title) }
-            div.scroll { table {
-                tr { @for cell in &cells[0] { th scope="col" { (cell) } } }
-                @for row in &cells[1..] {
-                    tr { th scope="row" .part[row[0].starts_with(' ')] { (row[0]) } @for cell in &row[1..] { td { (cell) } } }
-                }
-            } }
-            @for note in results.notes() { p.note { (note) } }
-        }
+        layout::page(MARKER, &self.names.join(" against "), body)
     }
 }

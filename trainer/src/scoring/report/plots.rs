@@ -59,10 +59,7 @@ pub fn occupations(winomt: &Winomt, names: &[&str]) -> Markup {
 fn plot(caption: &str, names: &[&str], rows: &[(&str, Vec<Dot>)]) -> Markup {
     html! {
         figure {
-            figcaption {
-                (caption)
-                @for (system, name) in names.iter().enumerate() { " " span.key { i class={ "dot system-" (system) } {} (name) } }
-            }
+            figcaption { (caption) (crate::layout::legend(names)) }
             div.plot {
                 @for (label, dots) in rows {
                     span { (label) }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use crate::storage;
 
 const UNFINISHED: &str = "unfinished";
+pub const CHECKPOINT: &str = "checkpoint";
 
 pub fn is_finished(folder: &Path) -> bool {
     folder.join("result.json").is_file() && !folder.join(UNFINISHED).exists()
@@ -26,7 +27,7 @@ impl RunFolder {
         if path.join(UNFINISHED).is_dir() { Ok(()) } else { storage::ensure_vacant(path) }
     }
 
-    /// `fingerprint` stands for the recipe, the data and the parent; another run's is refused.
+    /// `fingerprint` stands for all that the result depends on; another run's is refused.
     pub fn open(path: &Path, fingerprint: &str) -> Result<Self> {
         Self::check(path)?;
         let (work, failed) = (path.join(UNFINISHED), || format!("cannot write in {}", path.display()));
@@ -36,22 +37,26 @@ impl RunFolder {
         let folder = Self { path: path.into(), _lock: lock };
         let is_same = folder.read("fingerprint")?.is_none_or(|earlier| earlier == fingerprint.as_bytes());
         ensure!(
-            is_same || folder.read(super::run::CHECKPOINT)?.is_none(),
-            "{} holds an unfinished run of another recipe, data or parent; remove it or choose another folder",
+            is_same || folder.read(CHECKPOINT)?.is_none(),
+            "{} holds an unfinished run of another recipe, or other data or settings; remove it or choose another folder",
             path.display()
         );
         folder.write("fingerprint", fingerprint.as_bytes())?;
         Ok(folder)
     }
 
+    pub fn work_file(&self, name: &str) -> PathBuf {
+        self.path.join(UNFINISHED).join(name)
+    }
+
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        let path = self.path.join(UNFINISHED).join(name);
+        let path = self.work_file(name);
         path.exists().then(|| storage::read(&path)).transpose()
     }
 
     /// Reaches the disk before it replaces the last good file, so that a power cut leaves one of them.
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        let path = self.path.join(UNFINISHED).join(name);
+        let path = self.work_file(name);
         storage::write_with(&path, |file| {
             let written = std::io::Write::write_all(file, bytes).and_then(|()| file.sync_all());
             written.with_context(|| format!("cannot write {}; the last checkpoint is intact", path.display()))
@@ -60,7 +65,7 @@ impl RunFolder {
 
     /// One that stays only takes up room until the run ends.
     pub fn discard(&self, name: &str) {
-        fs::remove_file(self.path.join(UNFINISHED).join(name)).ok();
+        fs::remove_file(self.work_file(name)).ok();
     }
 
     pub fn finish(self) -> Result<()> {

@@ -1,0 +1,60 @@
+//! What Wikipedia publishes: dumps of pages, their wikitext, and the links between languages.
+
+mod dump;
+mod links;
+mod stream;
+mod wikitext;
+
+use std::{collections::BTreeSet, path::Path};
+
+use anyhow::{Result, ensure};
+use unicode_normalization::UnicodeNormalization;
+
+pub use self::{
+    dump::{Dump, Entry, Page},
+    links::Links,
+    stream::Position,
+    wikitext::Article,
+};
+use crate::input::{self, Table};
+
+/// As MediaWiki has it: with spaces for underscores, and a capital first.
+pub fn canonical_title(title: &str) -> String {
+    let words = title.split(|character: char| character == '_' || character.is_whitespace());
+    let spaced = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
+    let mut letters = spaced.nfc();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A title a line, or PetScan's CSV or TSV.
+pub fn read_titles(path: &Path) -> Result<BTreeSet<String>> {
+    let lines = input::read_all(path)?;
+    let titles = match Table::parse(&lines, &["title"])? {
+        // Without other columns, a comma is part of a title.
+        Some(table) if table.width > 1 => table.rows.into_iter().flat_map(|(_, cells)| cells).collect(),
+        _ => Vec::from_iter(lines.iter().filter(|line| !line.trim().eq_ignore_ascii_case("title")).cloned()),
+    };
+    let titles =
+        BTreeSet::from_iter(titles.iter().map(|title| canonical_title(title)).filter(|title| !title.is_empty()));
+    ensure!(!titles.is_empty(), "{} lists no title", input::name(path));
+    Ok(titles)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_lists_and_petscans_give_the_same_titles() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for text in [
+            "Zoë O'Neill\n\nann_Lee, Jr.\n",
+            "Title\nZoe\u{308} O'Neill\nAnn Lee, Jr.",
+            "\"number\",\"title\",\"pageid\"\n\"1\",\"Zoë_O'Neill\",\"7\"\n\"2\",\"Ann_Lee,_Jr.\",\"8\"\n",
+            "number\ttitle\tpageid\n1\tZoë_O'Neill\t7\n2\tAnn_Lee,_Jr.\t8\n",
+        ] {
+            std::fs::write(&file, text).unwrap();
+            assert_eq!(Vec::from_iter(read_titles(file.path()).unwrap()), ["Ann Lee, Jr.", "Zoë O'Neill"], "{text}");
+        }
+    }
+}
