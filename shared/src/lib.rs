@@ -45,7 +45,6 @@ pub mod training;
 #[cfg(feature = "model")]
 mod translator;
 #[cfg(feature = "model")]
-#[cfg_attr(not(feature = "cpu"), expect(dead_code))]
 #[doc(hidden)]
 pub mod vectors;
 #[cfg(feature = "threads")]

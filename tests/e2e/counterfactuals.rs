@@ -131,7 +131,12 @@ fn the_debiased_models_give_each_person_their_own_gender() {
     let german: [&[&str]; 4] =
         [&["Chirurgin"], &["Der Krankenpfleger"], &["Der Bäcker ", "die Anwältin"], &["den Lehrer."]];
     check("en-de-debiased", &Vec::from_iter(lines.into_iter().zip(german)));
-    assert!(fs::metadata(repository("models/patches/en-de-debiased.safetensors")).unwrap().len() <= 2_500_000);
+    let french: [&[&str]; 4] = [&["chirurgienne"], &["infirmier "], &["Le boulanger ", "avocate"], &["enseignant."]];
+    check("en-fr-debiased", &Vec::from_iter(lines.into_iter().zip(french)));
+    for language in ["de", "fr"] {
+        let patch = repository(&format!("models/patches/en-{language}-debiased.safetensors"));
+        assert!(fs::metadata(patch).unwrap().len() <= 2_500_000);
+    }
 }
 
 fn marks_and_the_unstated_option_choose_genders() {

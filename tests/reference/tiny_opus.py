@@ -23,7 +23,8 @@ WORDS = {
 }  # fmt: skip
 CODES = [">>heb<<", ">>rus<<"]
 ODD_TEXTS = [
-    "", "  two  spaces\u00a0and\ta tab ", "ﬁnal ½ ２ café cafe\u0301 Œuvre", "日本語 😀 ж", "a </s> <pad> <unk", "l’été « oui »…",
+    "", "  two  spaces\u00a0and\ta tab ", "ﬁnal ½ ２ café cafe\u0301 Œuvre", "日本語 😀 ж",
+    "a </s> <pad> <unk", "l’été « oui »…",
 ]  # fmt: skip
 
 
@@ -90,9 +91,8 @@ def real_tokens() -> dict[str, object]:
     """A short hash of each text's tokens as a source and as a target."""
     data = Path(os.environ["DOCTORA_DATA"])
     tokenizer = MarianTokenizer.from_pretrained(data / "opus-mt/stand-in-tc-big-fr-en")
-    texts = [
-        line for side in ["fra", "eng"] for line in (data / f"bleu/eng-fra/newstest2014.{side}").read_text().split("\n")[:3000:6]
-    ]  # fmt: skip
+    files = [data / f"bleu/eng-fra/newstest2014.{side}" for side in ["fra", "eng"]]
+    texts = [line for file in files for line in file.read_text().split("\n")[:3000:6]]
     hashes = []
     for text in texts + ODD_TEXTS:
         # Doctora takes the name of a control token as text, as this option does.

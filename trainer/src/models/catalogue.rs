@@ -49,8 +49,11 @@ macro_rules! tuned {
     };
 }
 
-pub static TUNED: &[Tuned] =
-    &[tuned!("en-de-debiased", "en-de", Counterfactual), tuned!("en-de-one-person", "en-de", OnePerson)];
+pub static TUNED: &[Tuned] = &[
+    tuned!("en-de-debiased", "en-de", Counterfactual),
+    tuned!("en-fr-debiased", "en-fr", Counterfactual),
+    tuned!("en-de-one-person", "en-de", OnePerson),
+];
 
 pub fn names() -> Vec<&'static str> {
     let (models, aliases) = (CATALOGUE.models.keys().map(String::as_str), CATALOGUE.aliases.keys().map(String::as_str));
