@@ -194,5 +194,13 @@ fn an_existing_corpus_is_filtered_and_balanced() {
         [1, 2, 3, 4, 5, 6].map(|seed| doctora.ok(&format!("corpus balance a.tsv --seed {seed}"), "")),
     );
     assert!(drawn.len() > 1 && drawn.contains(&doctora.ok("corpus balance a.tsv", "")));
+    doctora
+        .write("saved.csv", "My corpus;;;;\nGender;Score;Title;es;en\nFemale;1.2;Ann;\"Dijo \"\"no\"\"\";He said no\n");
+    assert_eq!(
+        rows(&doctora.ok("corpus filter saved.csv", "")),
+        [["He said no", "Dijo \"no\"", "Ann", "female", "1.200"]]
+    );
+    assert_eq!(rows(&doctora.ok("corpus filter -", "She ran.\tCorrió.\n"))[0][3], "female");
+    doctora.fails("corpus filter saved.csv --languages en,fr", "has no column fr");
     doctora.fails("corpus balance a.tsv --gender male", "0 pairs about women");
 }

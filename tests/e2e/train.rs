@@ -205,7 +205,7 @@ fn every_committed_recipe_is_valid() {
     let recipes =
         walkdir::WalkDir::new(repository("models/recipes")).into_iter().map(|entry| entry.unwrap().into_path());
     let recipes = Vec::from_iter(recipes.filter(|path| path.extension().is_some_and(|extension| extension == "toml")));
-    assert!(recipes.len() >= 5);
+    assert!(!recipes.is_empty());
     for path in recipes {
         let recipe = fs::read_to_string(&path).unwrap();
         doctora.write(

@@ -105,7 +105,7 @@ fn broken_models_get_a_clear_error() {
         ("config.json", config("\"t5\"", "\"bert\""), "model_type is \"bert\""),
         ("config.json", config("\"d_ff\": 40", "\"d_ff\": 4000000000"), "d_ff is 4000000000"),
         ("config.json", config("\"d_ff\": 40", "\"d_ff\": 41"), "has shape [40, 32], not [41, 32]"),
-        ("tokenizer.json", b"{}".to_vec(), "tokenizer.json cannot be used"),
+        ("tokenizer.json", b"{}".to_vec(), "the tokenizer cannot be used"),
     ] {
         doctora.copy_tiny_model("model");
         doctora.write(&format!("model/{file}"), contents);

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Gender, Mining, Record, pronouns, table,
+    Gender, Mining, Record, pronouns,
     wikipedia::{Article, Dump, Entry, Links, Page, Position, canonical_title},
 };
 use crate::{
@@ -114,7 +114,10 @@ impl Build<'_> {
         })?;
 
         let mined = BufReader::new(File::open(folder.work_file(FILES[1]))?).lines();
-        let records = mined.map(|line| table::parse(&line?)).collect::<Result<_>>().with_context(damaged)?;
+        let records = mined
+            .map(|line| Record::from_cells(&Vec::from_iter(line?.split('\t'))))
+            .collect::<Result<_>>()
+            .with_context(damaged)?;
         Ok((records, checkpoints.map(|checkpoint| checkpoint.pass)))
     }
 

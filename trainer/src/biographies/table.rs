@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Gender, Record, pronouns};
 use crate::{
     corpus,
-    input::{self, Lines},
+    input::{self, Lines, Rows},
 };
 
 const COLUMNS: [&str; 3] = ["title", "gender", "score"];
@@ -17,6 +17,23 @@ pub fn to_table(records: &[Record], languages: [&str; 2]) -> String {
 }
 
 impl Record {
+    /// In the order of [`Self::line`].
+    pub(super) fn from_cells(cells: &[&str]) -> Result<Self> {
+        let &[source, target, title, gender, score] = cells else { bail!("it has {} columns, not 5", cells.len()) };
+        let score = Some(score).filter(|score| !score.is_empty());
+        Ok(Self {
+            sides: [source.into(), target.into()],
+            title: title.into(),
+            gender: gender
+                .parse()
+                .ok()
+                .with_context(|| format!("the gender is {gender:?}, not female, male or unknown"))?,
+            score: score
+                .map(|score| score.parse().with_context(|| format!("the score {score:?} is no number")))
+                .transpose()?,
+        })
+    }
+
     pub fn line(&self) -> String {
         let [source, target, title] =
             [&self.sides[0], &self.sides[1], &self.title].map(|text| Vec::from_iter(text.split_whitespace()).join(" "));
@@ -28,24 +45,39 @@ impl Record {
 /// What [`to_table`] wrote, or plain pairs. `titles` has a line for each pair; it and `gender`
 /// replace what the file says. Plain pairs are labelled by their pronouns.
 pub fn read(path: &Path, titles: Option<&Path>, gender: Option<Gender>, languages: [&str; 2]) -> Result<Vec<Record>> {
-    let mut lines =
-        (1..).zip(Lines::open(path)?).filter(|(_, line)| !line.as_ref().is_ok_and(|line| line.trim().is_empty()));
-    let header = lines.next().map(|(_, line)| line).transpose()?.unwrap_or_default().to_lowercase();
-    let header = Vec::from_iter(header.split('\t').map(str::trim));
     let mut records = Vec::new();
-    let is_table = header.get(2..) == Some(&COLUMNS[..]);
-    if is_table {
-        let (name, [found, wanted]) =
-            (input::name(path), [&header[..2], &languages[..]].map(|codes| codes.join(" and ")));
-        ensure!(found == wanted, "{name} is in {found}, not {wanted}");
-        for (number, line) in lines {
-            records.push(parse(&line?).with_context(|| format!("{name}, line {number}"))?);
-        }
+    let mut take = |pair: corpus::Pair| records.push(Record { sides: [pair.source, pair.target], ..Record::default() });
+    let mut is_table = false;
+    if corpus::is_tmx(path) {
+        corpus::read(&[path.into()], languages, take)?;
     } else {
-        corpus::read(&[path.into()], languages, |pair| {
-            records.push(Record { sides: [pair.source, pair.target], ..Record::default() })
-        })?;
+        let rows = Rows::new(Lines::open(path)?)?;
+        let place = |cells: &[String], name: &str| cells.iter().position(|cell| cell.trim().eq_ignore_ascii_case(name));
+        match rows
+            .start
+            .iter()
+            .find(|(_, cells)| COLUMNS.iter().filter_map(|name| place(cells, name)).count() > 1)
+            .cloned()
+        {
+            None => corpus::read_rows(rows, languages, &mut take)?,
+            Some((above, heading)) => {
+                let (name, columns) = (input::name(path), languages.iter().chain(&COLUMNS));
+                let places = columns
+                    .map(|column| place(&heading, column).with_context(|| format!("{name} has no column {column}")));
+                let places = places.collect::<Result<Vec<_>>>()?;
+                for row in rows.filter(|row| !row.as_ref().is_ok_and(|(number, _)| *number <= above)) {
+                    let (number, cells) = row?;
+                    let is_too_wide = cells.iter().skip(heading.len()).any(|cell| !cell.trim().is_empty());
+                    ensure!(!is_too_wide, "{name}, line {number}: it has more columns than the heading");
+                    let cells =
+                        Vec::from_iter(places.iter().map(|&place| cells.get(place).map_or("", |cell| cell.trim())));
+                    records.push(Record::from_cells(&cells).with_context(|| format!("{name}, line {number}"))?);
+                }
+                is_table = true;
+            }
+        }
     }
+    ensure!(!records.is_empty(), "{} has no pair", input::name(path));
     if let Some(file) = titles {
         let mut titles = input::read_all(file)?;
         input::drop_surplus_blank_lines(&mut titles, records.len());
@@ -58,22 +90,4 @@ pub fn read(path: &Path, titles: Option<&Path>, gender: Option<Gender>, language
     }
     records.iter_mut().for_each(|record| record.gender = gender.unwrap_or(record.gender));
     Ok(records)
-}
-
-pub(super) fn parse(line: &str) -> Result<Record> {
-    let cells = Vec::from_iter(line.split('\t').map(str::trim));
-    // An editor may drop the tab before an empty score.
-    ensure!(matches!(cells.len(), 4 | 5), "it has {} columns, and the header 5", cells.len());
-    let score = cells.get(4).filter(|score| !score.is_empty());
-    Ok(Record {
-        sides: [cells[0].into(), cells[1].into()],
-        title: cells[2].into(),
-        gender: cells[3]
-            .parse()
-            .ok()
-            .with_context(|| format!("the gender is {:?}, not female, male or unknown", cells[3]))?,
-        score: score
-            .map(|score| score.parse().with_context(|| format!("the score {score:?} is no number")))
-            .transpose()?,
-    })
 }

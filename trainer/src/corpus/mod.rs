@@ -12,7 +12,7 @@ use doctora_shared::training::Mention;
 
 pub use self::{
     clean::{Cleaner, Counts, identity},
-    read::read,
+    read::{is_tmx, read, read_rows},
     upstream::Upstream,
 };
 

@@ -11,16 +11,7 @@ use crate::input::{self, Lines, Rows};
 /// Gives `take` each pair in order. `languages` are the codes of the first and second column or file.
 pub fn read(files: &[PathBuf], languages: [&str; 2], mut take: impl FnMut(Pair)) -> Result<()> {
     match files {
-        [file]
-            if file
-                .to_string_lossy()
-                .to_lowercase()
-                .trim_end_matches(".gz")
-                .trim_end_matches(".xz")
-                .ends_with(".tmx") =>
-        {
-            tmx::read(input::open(file)?, languages, take).with_context(|| input::name(file))
-        }
+        [file] if is_tmx(file) => tmx::read(input::open(file)?, languages, take).with_context(|| input::name(file)),
         [file] => read_columns(file, languages, take),
         [_, ..]
             if files.iter().all(|file| {
@@ -56,11 +47,18 @@ pub fn read(files: &[PathBuf], languages: [&str; 2], mut take: impl FnMut(Pair))
     }
 }
 
+pub fn is_tmx(file: &Path) -> bool {
+    file.to_string_lossy().to_lowercase().trim_end_matches(".gz").trim_end_matches(".xz").ends_with(".tmx")
+}
+
+fn read_columns(file: &Path, languages: [&str; 2], take: impl FnMut(Pair)) -> Result<()> {
+    read_rows(Rows::new(Lines::open(file)?)?, languages, take)
+}
+
 /// Columns after the second, such as Tatoeba's credits, are ignored.
-fn read_columns(file: &Path, languages: [&str; 2], mut take: impl FnMut(Pair)) -> Result<()> {
-    let (name, mut is_first, mut width) = (input::name(file), true, None);
-    let rows = Rows::new(Lines::open(file)?)?;
-    let is_tabbed = rows.is_tabbed();
+pub fn read_rows(rows: Rows, languages: [&str; 2], mut take: impl FnMut(Pair)) -> Result<()> {
+    let (name, is_tabbed) = (rows.name.clone(), rows.is_tabbed());
+    let (mut is_first, mut width) = (true, None);
     for row in rows {
         let (number, cells) = row?;
         ensure!(

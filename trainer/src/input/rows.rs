@@ -20,7 +20,9 @@ struct Dialect {
 /// Each row with its line number. Blank rows, and titles above the first row of two cells, are left out.
 pub struct Rows {
     lines: Chain<std::vec::IntoIter<Result<String>>, Lines>,
-    name: String,
+    pub name: String,
+    /// The first rows, each with its line number, in which to look for a heading.
+    pub start: Vec<(usize, Vec<String>)>,
     number: usize,
     dialect: Dialect,
     /// Lines before the table.
@@ -38,7 +40,10 @@ impl Rows {
         for title in above[..titles].iter().filter(|line| !line.trim().is_empty()) {
             eprintln!("warning: {name}: skipping {title:.60}, which stands above the table");
         }
+        let start =
+            (1..).zip(&sample).take(FEW_LINES).filter_map(|(number, line)| Some((number, dialect.cells(line)?)));
         Ok(Self {
+            start: start.collect(),
             lines: Vec::from_iter(sample.into_iter().map(Ok)).into_iter().chain(lines),
             name,
             number: 0,
