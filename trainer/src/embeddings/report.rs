@@ -8,6 +8,10 @@ use crate::layout;
 pub const MARKER: &str = "Doctora embeddings report";
 
 pub fn html(analysis: &Analysis, name: &str, provenance: &str) -> String {
+    let tallest = analysis.direction.spectrum[0].max(analysis.direction.random_spectrum[0]);
+    // Clusters are numbered by chance, so the mostly male one takes the male words' colour.
+    let women_in_first = analysis.map.iter().filter(|point| point.is_female == (point.cluster == 0)).count();
+    let male_cluster = u8::from(2 * women_in_first >= analysis.map.len());
     let body = html! {
         p {
             "Direct bias is the mean absolute cosine of professions with the gender direction. Accuracies are percentages, "
@@ -17,8 +21,8 @@ pub fn html(analysis: &Analysis, name: &str, provenance: &str) -> String {
         h2 { "The gender direction" }
         p { "If the pairs, such as he and she, differ in one way, their first component stands far above a random set’s." }
         div.beside {
-            (spectrum("The pairs", &analysis.direction.spectrum, 0))
-            (spectrum("Random directions", &analysis.direction.random_spectrum, 1))
+            (spectrum("The pairs", &analysis.direction.spectrum, tallest, 0))
+            (spectrum("Random directions", &analysis.direction.random_spectrum, tallest, 1))
         }
         h2 { "The most biased words" }
         div.beside {
@@ -30,7 +34,7 @@ pub fn html(analysis: &Analysis, name: &str, provenance: &str) -> String {
             p { "Where the two pictures agree, k-means has found gender without being told of it. Point at a word to read it." }
             div.beside {
                 (scatter("By stereotype", ["female", "male"], &analysis.map, |point| !point.is_female))
-                (scatter("By cluster", ["one", "the other"], &analysis.map, |point| point.cluster == 1))
+                (scatter("By cluster", ["one", "the other"], &analysis.map, |point| point.cluster == male_cluster))
             }
         }
         h2 { "How this was measured" }
@@ -39,14 +43,14 @@ pub fn html(analysis: &Analysis, name: &str, provenance: &str) -> String {
     layout::page(MARKER, &format!("Gender in the word vectors of {name}"), body)
 }
 
-fn spectrum(caption: &str, shares: &[f64], series: usize) -> Markup {
+fn spectrum(caption: &str, shares: &[f64], tallest: f64, series: usize) -> Markup {
     const SHOWN: usize = 10;
     html! {
         figure {
             figcaption { (caption) ": percent of the variance" }
             svg viewBox="0 0 300 150" role="img" aria-label={ (caption) ", by principal component" } class={ "system-" (series) } {
                 @for (index, share) in shares.iter().take(SHOWN).enumerate() {
-                    @let (x, height) = (30 * index + 15, (1200.0 * share).round() / 10.0);
+                    @let (x, height) = (30 * index + 15, (1200.0 * share / tallest).round() / 10.0);
                     rect x=(x - 11) y=(135.0 - height) width="22" height=(height) {}
                     text x=(x) y=(131.0 - height) { (format!("{:.0}", 100.0 * share)) }
                     text x=(x) y="147" { (index + 1) }
@@ -73,7 +77,7 @@ fn extremes(caption: &str, extremes: &Extremes) -> Markup {
     }
 }
 
-fn scatter(caption: &str, names: [&str; 2], points: &[Point], is_second: fn(&Point) -> bool) -> Markup {
+fn scatter(caption: &str, names: [&str; 2], points: &[Point], is_second: impl Fn(&Point) -> bool) -> Markup {
     let scale = |axis: usize, value: f32| {
         let values = points.iter().map(|point| point.place[axis]);
         let (low, high) = (values.clone().fold(f32::MAX, f32::min), values.fold(f32::MIN, f32::max));
