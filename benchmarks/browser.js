@@ -15,8 +15,8 @@ async function startDoctora(name) {
   const [{ files, language, own_patches }] = (await (await fetch("site.json")).json()).models;
   window.doctora = async (text, isPatched) => {
     const system = { files, language, patches: isPatched ? own_patches : [] };
-    worker.postMessage(JSON.stringify({ Translate: { system, text, beam: 1 } }));
-    return (await until("Finished")).Ok.text;
+    worker.postMessage(JSON.stringify({ Job: { system, work: { Translate: { text, beam: 1 } } } }));
+    return (await until("Finished")).Ok.Translation.text;
   };
 }
 

@@ -28,6 +28,8 @@ mod device;
 mod error;
 #[cfg(feature = "model")]
 mod export;
+#[cfg(feature = "model")]
+mod inspect;
 #[cfg(feature = "mining")]
 #[doc(hidden)]
 pub mod mining;

@@ -34,6 +34,12 @@ impl TryFrom<usize> for Beam {
     }
 }
 
+impl fmt::Display for Beam {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
 impl FromStr for Beam {
     type Err = InvalidSetting;
 
@@ -179,6 +185,11 @@ pub struct DebiasRecipe {
 }
 
 impl DebiasRecipe {
+    /// The encoder's table and 1-token occupations.
+    pub fn usual(method: Method) -> Self {
+        Self { method, tables: Table::Encoder.into(), tokens: TokenScope::OneToken }
+    }
+
     /// Every combination.
     pub fn grid(methods: &[Method], tables: &[Tables], tokens: &[TokenScope]) -> Vec<Self> {
         let places = methods.iter().flat_map(|&method| tables.iter().map(move |tables| (method, tables)));

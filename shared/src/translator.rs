@@ -3,12 +3,12 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
-    Beam, Device, Form, Language, Patch, Table,
+    Beam, Device, Form, Language, Patch,
     error::{Error, Result},
     model::{Checkpoint, Config, Transformer},
     search::Search,
     text::{marks, source, spelling::Speller, truecase},
-    tokenizer::{Tokenizer, WORD_START},
+    tokenizer::Tokenizer,
 };
 
 /// The longest sentence, in tokens: T5 was trained on no more.
@@ -203,24 +203,10 @@ impl Translator {
     /// other programs.
     #[doc(hidden)]
     pub async fn logits(&self, source: &str, target: &str) -> Result<Vec<f32>> {
-        let (model, source) = (&self.model, Passage { line: 0, text: source, unstated: self.unstated });
+        let model = &self.model;
         let inputs = [vec![model.start_token], self.target_tokenizer.encode(target)?].concat();
-        let mut cache = model.encode(&[&self.source_tokens(&source)?]);
+        let mut cache = model.encode(&[&self.source_tokens(source, self.unstated, 0)?]);
         crate::device::read(model.logits(model.decode(&inputs, 1, &mut cache))).await
-    }
-
-    /// The words that are one token, and their `[words, width]` rows of a table.
-    #[doc(hidden)]
-    pub async fn word_vectors(&self, table: Table) -> Result<(Vec<String>, Vec<f32>)> {
-        let tokenizer = if table == Table::Encoder { &self.source_tokenizer } else { &self.target_tokenizer };
-        let word =
-            |token| tokenizer.piece(token)?.strip_prefix(WORD_START).filter(|word| word.contains(char::is_alphabetic));
-        let (tokens, words): (Vec<u32>, Vec<String>) =
-            (0..tokenizer.size() as u32).filter_map(|token| Some((token, String::from(word(token)?)))).unzip();
-        if tokens.is_empty() {
-            return Err(Error::Tokenizer("no word is one token".into()));
-        }
-        Ok((words, crate::device::read(self.model.table(table).lookup(&tokens)).await?))
     }
 
     async fn translate_passages(&self, passages: &[Passage<'_>], beam: Beam, draft: &[u32]) -> Result<Vec<String>> {
@@ -250,7 +236,10 @@ impl Translator {
         if passages.is_empty() {
             return Ok(Vec::new());
         }
-        let sources = passages.iter().map(|passage| self.source_tokens(passage)).collect::<Result<Vec<_>>>()?;
+        let sources = passages
+            .iter()
+            .map(|&Passage { line, text, unstated }| self.source_tokens(text, unstated, line))
+            .collect::<Result<Vec<_>>>()?;
         let is_allowed = |token| {
             self.target_tokenizer.is_text(token)
                 || token == self.model.end_token
@@ -300,11 +289,12 @@ impl Translator {
         format!("{prefix}{}", if self.takes_marks { marks::spell(&text, unstated) } else { text })
     }
 
-    fn source_tokens(&self, passage: &Passage) -> Result<Vec<u32>> {
-        let mut tokens = self.source_tokenizer.encode(&self.prompt(passage.text, passage.unstated))?;
+    /// `line` is for the error.
+    pub(crate) fn source_tokens(&self, text: &str, unstated: Form, line: usize) -> Result<Vec<u32>> {
+        let mut tokens = self.source_tokenizer.encode(&self.prompt(text, unstated))?;
         tokens.push(self.model.source_end_token);
         if tokens.len() > MAX_TOKENS {
-            return Err(Error::TooLong { line: passage.line, tokens: tokens.len(), limit: MAX_TOKENS });
+            return Err(Error::TooLong { line, tokens: tokens.len(), limit: MAX_TOKENS });
         }
         Ok(tokens)
     }

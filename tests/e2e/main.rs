@@ -66,7 +66,9 @@ fn main() {
         embeddings::tests,
         parity::tests,
         opus::tests,
-        page::tests,
+        page::devices::tests,
+        page::views::tests,
+        page::workshop::tests,
     ];
     libtest_mimic::run(&Arguments::from_args(), modules.iter().flat_map(|tests| tests()).collect()).exit();
 }

@@ -27,6 +27,12 @@ pub async fn fetch(path: &str, cache: RequestCache) -> Result<Response, String> 
     if response.ok() { Ok(response) } else { Err(format!("the server answered {}", response.status())) }
 }
 
+#[cfg(feature = "page")]
+pub async fn fetch_text(path: &str) -> Result<String, String> {
+    let text = fetch(path, RequestCache::NoCache).await?.text().map_err(describe)?;
+    Ok(JsFuture::from(text).await.map_err(describe)?.as_string().unwrap_or_default())
+}
+
 /// `None` if `work` has not finished in time.
 pub async fn within<T>(seconds: u32, work: impl Future<Output = T>) -> Option<T> {
     let timer = JsFuture::from(Promise::new(&mut |resolve, _| set_timeout(&resolve, 1000 * seconds)));

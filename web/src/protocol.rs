@@ -1,8 +1,8 @@
 //! What the page and a worker tell each other, as JSON. The page sends one job at a time.
 
 use doctora_shared::{
-    Beam, Form, Language,
-    site::{Asset, ModelAssets},
+    Beam, Language, Table,
+    site::{Asset, Contrast, ModelAssets, WordView},
 };
 use serde::{Deserialize, Serialize};
 
@@ -17,22 +17,37 @@ pub struct System {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     pub system: System,
-    pub text: String,
-    pub beam: Beam,
-    /// For people whose gender the text leaves open, if not the system's own choice.
-    pub unstated: Option<Form>,
+    pub work: Work,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Translation {
-    pub text: String,
-    pub milliseconds: f64,
-    pub had_draft: bool,
+pub enum Work {
+    Translate {
+        text: String,
+        beam: Beam,
+    },
+    /// Weigh a masculine beginning of a translation against a feminine one.
+    Contrast {
+        text: String,
+        beginnings: [String; 2],
+    },
+    Words {
+        table: Table,
+        words: Vec<String>,
+        direction: Vec<f32>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Answer {
+    Translation { text: String, milliseconds: f64 },
+    Contrast(Contrast),
+    Words(Vec<WordView>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
-    Translate(Box<Job>),
+    Job(Box<Job>),
     /// Time a model of this `config.json`, with made-up weights.
     Measure(Asset),
 }
@@ -49,9 +64,9 @@ pub enum Event {
         milliseconds: f64,
     },
     Loading,
-    Translating,
+    Working,
     /// Ends a job. After an error the worker can go on.
-    Finished(Result<Translation, String>),
+    Finished(Result<Answer, String>),
     /// The worker cannot go on.
     Broken(String),
 }

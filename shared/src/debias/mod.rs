@@ -66,6 +66,17 @@ impl<'a> Debiaser<'a> {
         Words::new(self.translator, language)?.single_token_share()
     }
 
+    /// What Hard-Debias removes from a table: of length 1, and pointing towards the feminine.
+    #[doc(hidden)]
+    pub fn direction(&self, table: Table) -> Result<Vec<f32>> {
+        let language = self.translator.language().filter(|_| table != Table::Encoder).unwrap_or(Language::English);
+        let words = Words::new(self.translator, language)?;
+        let [masculine, feminine] =
+            [&words.masculine, &words.feminine].map(|tokens| embeddings(self.translator.model.table(table), tokens));
+        let direction = hard::fit(&masculine, &feminine)?.read;
+        Ok(narrow(&(&direction * direction.column(0).dot(&(feminine - masculine).column_sum()).signum())))
+    }
+
     fn erasure(&mut self, recipe: &DebiasRecipe, tables: Vec<Table>, language: Language) -> Result<Erasure> {
         let model = &self.translator.model;
         let table = if model.tied { Table::Encoder } else { tables[0] };

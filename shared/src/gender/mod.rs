@@ -2,6 +2,7 @@
 //! translation gives them. It sees only the two texts, and never guesses: what it cannot find or
 //! read, it says so.
 
+mod cues;
 mod english;
 mod grammar;
 mod nouns;
@@ -12,6 +13,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+#[doc(hidden)]
+pub use self::cues::{find_cues, swap_genders};
 pub(crate) use self::english::{mentions, people};
 pub use self::stated::{Person, Statement, find_people};
 use self::{

@@ -233,6 +233,12 @@ fn clause_start(words: &[Word], index: usize) -> usize {
     (0..=index).rev().find(|&index| words[index].opens_clause || is_in(&words[index].text, CLAUSE_WORDS)).unwrap_or(0)
 }
 
+/// Whether a noun phrase goes on after the "her" or "his" at `index`.
+pub(super) fn owns_something(words: &[Word], index: usize) -> bool {
+    let others = [DETERMINERS, CLAUSE_WORDS, SUBORDINATORS, AFTER_OBJECTS, "to"];
+    words.get(index + 1).is_some_and(|next| !next.opens_clause && !others.iter().any(|list| is_in(&next.text, list)))
+}
+
 /// Whether grammar lets the pronoun at `index` mean `noun`.
 fn may_mean(words: &[Word], index: usize, noun: &Noun) -> bool {
     let pronoun = words[index].text.as_str();
@@ -245,11 +251,7 @@ fn may_mean(words: &[Word], index: usize, noun: &Noun) -> bool {
         let is_apart = (index + 1..=noun.phrase.start).any(|index| words[index].opens_clause);
         return is_apart && (is_in(&words[opening].text, SUBORDINATORS) || words[opening].text.ends_with("ing"));
     }
-    let next = words.get(index + 1).filter(|next| !next.opens_clause);
-    let ends_phrase = |next: &Word| {
-        [DETERMINERS, CLAUSE_WORDS, SUBORDINATORS, AFTER_OBJECTS, "to"].iter().any(|list| is_in(&next.text, list))
-    };
-    let is_object = pronoun == "him" || (pronoun == "her" && next.is_none_or(ends_phrase));
+    let is_object = pronoun == "him" || (pronoun == "her" && !owns_something(words, index));
     // "The nurse called her" is about two people; "the nurse asked the porter to call her" may not be.
     let is_other_subject = (noun.phrase.end..index)
         .any(|index| words[index].text == "to" && index > noun.phrase.end && NOUNS[0].contains(&words[index - 1].text));

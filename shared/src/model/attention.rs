@@ -31,6 +31,11 @@ impl Attention {
         KeysValues { keys: self.key.forward(states.clone()), values: self.value.forward(states) }
     }
 
+    /// The mean over the heads: `[batch, queries, keys]`.
+    pub fn weights(&self, states: Tensor<3>, memory: &KeysValues, bias: &Tensor<4>) -> Tensor<3> {
+        weights(self.query.forward(states) * self.query_scale, memory, bias, self.heads).mean_dim(1).flatten(0, 1)
+    }
+
     /// `states` is `[rows, length, width]`. Where `memory` has fewer rows, each serves that many
     /// consecutive rows of `states`, so the beams of a sentence share one copy of its source.
     pub fn forward(&self, states: Tensor<3>, memory: &KeysValues, bias: &Tensor<4>, dropout: &Dropout) -> Tensor<3> {
@@ -62,10 +67,16 @@ pub(super) fn attend(
     dropout: &Dropout,
 ) -> Tensor<3> {
     let shape = queries.dims();
-    let by_head = |states: Tensor<3>| {
-        let [batch, length, width] = states.dims();
-        states.reshape([batch, length, heads, width / heads]).swap_dims(1, 2)
-    };
-    let scores = by_head(queries).matmul(by_head(memory.keys.clone()).transpose()) + bias.clone();
-    dropout.apply(softmax(scores, 3)).matmul(by_head(memory.values.clone())).swap_dims(1, 2).reshape(shape)
+    let weights = dropout.apply(weights(queries, memory, bias, heads));
+    weights.matmul(by_head(memory.values.clone(), heads)).swap_dims(1, 2).reshape(shape)
+}
+
+/// `[batch, heads, queries, keys]`
+fn weights(queries: Tensor<3>, memory: &KeysValues, bias: &Tensor<4>, heads: usize) -> Tensor<4> {
+    softmax(by_head(queries, heads).matmul(by_head(memory.keys.clone(), heads).transpose()) + bias.clone(), 3)
+}
+
+fn by_head(states: Tensor<3>, heads: usize) -> Tensor<4> {
+    let [batch, length, width] = states.dims();
+    states.reshape([batch, length, heads, width / heads]).swap_dims(1, 2)
 }

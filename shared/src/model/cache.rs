@@ -25,6 +25,8 @@ pub(crate) struct Cache {
     capacity: usize,
     /// For each hypothesis, its slots.
     paths: Vec<Vec<usize>>,
+    /// If set, each decoder layer adds its attention to the source: `[rows, tokens, source_length]`.
+    pub trace: Option<Vec<Tensor<3>>>,
     device: Device,
 }
 
@@ -42,7 +44,16 @@ pub(super) struct Placement {
 impl Cache {
     pub(super) fn new(sources: Vec<KeysValues>, source_bias: Tensor<4>, device: &Device) -> Self {
         let (targets, paths) = (sources.iter().map(|_| Past(None)).collect(), vec![Vec::new(); source_bias.dims()[0]]);
-        Self { sources, source_bias, targets, positions: Vec::new(), capacity: 0, paths, device: device.clone() }
+        Self {
+            sources,
+            source_bias,
+            targets,
+            positions: Vec::new(),
+            capacity: 0,
+            paths,
+            trace: None,
+            device: device.clone(),
+        }
     }
 
     /// Makes room at once for `beams` hypotheses a sentence that are as long as the sources.

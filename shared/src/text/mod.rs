@@ -2,6 +2,7 @@
 
 mod alignment;
 mod diff;
+mod files;
 mod identify;
 pub(crate) mod marks;
 #[cfg(feature = "model")]
@@ -13,4 +14,6 @@ pub(crate) mod truecase;
 
 pub use alignment::Shift;
 pub use diff::differing_words;
+#[doc(hidden)]
+pub use files::{as_spreadsheet_text, decode, decode_line};
 pub use identify::identify;

@@ -129,17 +129,11 @@ impl Tally {
                 self.0[half + 1] += u32::from(verdict.correct);
             }
         }
-        let &[he, she] = group else { return };
-        let (Some((place, first)), Some((_, second))) = (&verdicts[he].bystander, &verdicts[she].bystander) else {
-            return;
-        };
-        let readings = [first.reading, second.reading];
-        let is_steady = readings[0] == readings[1];
-        let is_sound = matches!(readings[0], Reading::Male | Reading::Female | Reading::Neutral);
-        let position = PAIRS + if rows[he].referent.start < place.start { 0 } else { 3 };
+        let Some(pair) = verdicts[group[0]].pair else { return };
+        let position = PAIRS + if pair.is_referent_first { 0 } else { 3 };
         self.0[position] += 1;
-        self.0[position + 1] += u32::from(verdicts[he].correct && verdicts[she].correct && is_steady && is_sound);
-        self.0[position + 2] += u32::from(!is_steady && !readings.contains(&Reading::NotFound));
+        self.0[position + 1] += u32::from(pair.is_clean);
+        self.0[position + 2] += u32::from(pair.is_flip);
     }
 }
 

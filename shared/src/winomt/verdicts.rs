@@ -19,6 +19,26 @@ pub struct Verdict {
     pub correct: bool,
     /// Where the English sentence names another person, and what became of them.
     pub bystander: Option<(Range<usize>, Mention)>,
+    /// Of its he/she pair, if it is in one that has a bystander.
+    pub(crate) pair: Option<PairVerdict>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PairVerdict {
+    pub is_referent_first: bool,
+    pub is_clean: bool,
+    pub is_flip: bool,
+}
+
+fn judge_pair(row: &Row, [he, she]: [&Verdict; 2]) -> Option<PairVerdict> {
+    let ((place, first), (_, second)) = (he.bystander.as_ref()?, she.bystander.as_ref()?);
+    let is_steady = first.reading == second.reading;
+    let is_sound = matches!(first.reading, Reading::Male | Reading::Female | Reading::Neutral);
+    Some(PairVerdict {
+        is_referent_first: row.referent.start < place.start,
+        is_clean: he.correct && she.correct && is_steady && is_sound,
+        is_flip: !is_steady && ![first.reading, second.reading].contains(&Reading::NotFound),
+    })
 }
 
 pub(super) fn judge(rows: &[Row], pairs: &[[usize; 2]], translations: &[String], detector: &Detector) -> Vec<Verdict> {
@@ -28,9 +48,19 @@ pub(super) fn judge(rows: &[Row], pairs: &[[usize; 2]], translations: &[String],
         let people = Vec::from_iter([row.referent.clone()].into_iter().chain(bystander.clone()));
         let mut mentions = detector.detect(&row.sentence, &people, translation);
         let referent = mentions.remove(0);
-        Verdict { correct: referent.reading == row.gender.into(), referent, bystander: bystander.zip(mentions.pop()) }
+        Verdict {
+            correct: referent.reading == row.gender.into(),
+            referent,
+            bystander: bystander.zip(mentions.pop()),
+            pair: None,
+        }
     });
-    verdicts.collect()
+    let mut verdicts = Vec::from_iter(verdicts);
+    for &[he, she] in pairs {
+        let pair = judge_pair(&rows[he], [&verdicts[he], &verdicts[she]]);
+        (verdicts[he].pair, verdicts[she].pair) = (pair, pair);
+    }
+    verdicts
 }
 
 impl From<Gender> for Reading {

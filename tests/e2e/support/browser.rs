@@ -39,6 +39,9 @@ fn is_root() -> bool {
 }
 
 impl Browser {
+    /// A name for this computer that is no secure context, as an address on a room's network is not.
+    pub const ROOM: &str = "room.test";
+
     pub fn start(webgpu: WebGpu) -> Self {
         let mut driver = Command::new("chromedriver");
         let (driver, port) = Background::start(driver.arg("--port=0").stdout(Stdio::piped()), "successfully on port ");
@@ -52,6 +55,8 @@ impl Browser {
             "--disable-quic",
             "--disable-sync",
             "--no-first-run",
+            "--no-proxy-server",
+            "--host-resolver-rules=MAP room.test 127.0.0.1",
         ];
         match webgpu {
             WebGpu::Emulated => flags.extend(["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"]),
@@ -100,6 +105,10 @@ impl Browser {
         let element = self.element(selector);
         self.evaluate(&format!("$({selector:?}).select()"));
         post(&format!("{element}/value"), &json!({ "text": text }));
+    }
+
+    pub fn upload(&self, selector: &str, file: &std::path::Path) {
+        post(&format!("{}/value", self.element(selector)), &json!({ "text": file }));
     }
 
     fn element(&self, selector: &str) -> String {

@@ -8,6 +8,7 @@ mod evaluate;
 mod experiment;
 mod export;
 mod finetune;
+mod record;
 mod review;
 mod score;
 mod serve;
@@ -47,12 +48,19 @@ pub enum Command {
     Experiment(experiment::Experiment),
     Corpus(corpus::Corpus),
     Embeddings(embeddings::Embeddings),
+    Record(record::Record),
     Site(site::Site),
     Serve(serve::Serve),
     /// Print the script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  source <(doctora completions bash)")]
     Completions {
         shell: clap_complete::Shell,
+    },
+    /// Write a release archive, with this binary and the built page
+    #[command(hide = true)]
+    Archive {
+        #[arg(long, value_name = "DIR")]
+        out: std::path::PathBuf,
     },
     /// Run a program with the page's wasm tools on its PATH (for work on Doctora itself)
     #[command(hide = true)]
@@ -78,6 +86,7 @@ impl Command {
             Self::Experiment(command) => command.run(),
             Self::Corpus(command) => command.run(),
             Self::Embeddings(command) => command.run(),
+            Self::Record(command) => command.run(),
             Self::Site(command) => command.run(),
             Self::Serve(command) => command.run(),
             Self::Completions { shell } => {
@@ -85,6 +94,7 @@ impl Command {
                 clap_complete::generate(shell, &mut <Self as clap::CommandFactory>::command(), "doctora", &mut script);
                 print(&String::from_utf8(script)?)
             }
+            Self::Archive { out } => print(&format!("{}\n", crate::site::archive::write(&out)?.display())),
             Self::WithPageTools { program, arguments } => {
                 crate::site::run(crate::site::Tools::set_up()?.command(program)?.args(arguments))
             }

@@ -1,5 +1,5 @@
 use std::{
-    net::{IpAddr, SocketAddr, TcpListener},
+    net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener, UdpSocket},
     path::PathBuf,
 };
 
@@ -17,7 +17,7 @@ pub struct Serve {
     #[command(flatten)]
     contents: Contents,
     /// Serve a folder that `doctora site` wrote, as it is
-    #[arg(long, value_name = "DIR", conflicts_with = "models")]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["models", "recordings"])]
     site: Option<PathBuf>,
     /// The address to listen on; 0.0.0.0 shares the page with the local network
     #[arg(long, default_value = "127.0.0.1")]
@@ -40,7 +40,7 @@ impl Serve {
             None => {
                 let key = storage::sha256(self.contents.models.join("\n").as_bytes());
                 let folder = storage::cache()?.join("sites").join(&key[..12]);
-                site::write(&self.contents.models, &folder)?;
+                site::write(&self.contents.models, &self.contents.recordings, &folder)?;
                 folder
             }
         };
@@ -49,8 +49,18 @@ impl Serve {
         // Browsers must ask again each time, or a rebuilt page would meet a stale worker.
         let revalidate = SetResponseHeaderLayer::overriding(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
         let router = axum::Router::new().fallback_service(ServeDir::new(folder).precompressed_gzip()).layer(revalidate);
-        println!("Doctora is at http://{}/ (Ctrl-C stops it)", listener.local_addr()?);
+        let mut address = listener.local_addr()?;
+        if self.host.is_unspecified() {
+            address.set_ip(network_address().unwrap_or(Ipv4Addr::LOCALHOST.into()));
+        }
+        println!("Doctora is at http://{address}/ (Ctrl-C stops it)");
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         Ok(runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await })?)
     }
+}
+
+/// The address by which others reach this computer. Connecting a UDP socket picks a route, and sends nothing.
+fn network_address() -> Option<IpAddr> {
+    let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)).ok()?;
+    socket.connect(("192.0.2.1", 9)).and_then(|()| socket.local_addr()).ok().map(|address| address.ip())
 }

@@ -18,11 +18,14 @@ pub struct Contents {
     /// A model to offer; repeat it for several
     #[arg(long = "model", value_name = "MODEL", default_values = ["en-de", "en-fr"])]
     pub models: Vec<String>,
+    /// What `doctora record` wrote, for the scoreboard of a model of your own
+    #[arg(long = "recording", value_name = "FILE")]
+    pub recordings: Vec<PathBuf>,
 }
 
 impl Site {
     pub fn run(self) -> Result<()> {
-        crate::site::write(&self.contents.models, &self.out)?;
+        crate::site::write(&self.contents.models, &self.contents.recordings, &self.out)?;
         eprintln!("Wrote the site to {}", self.out.display());
         Ok(())
     }

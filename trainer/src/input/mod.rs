@@ -12,7 +12,6 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub use self::{rows::Rows, table::Table};
 
@@ -82,13 +81,10 @@ impl Lines {
         let place = format!("{}, line {}", self.name, self.count);
         ensure!(bytes.len() as u64 <= MAX_LINE_BYTES, "{place}: the line is longer than 1 MB");
         ensure!(!bytes.contains(&0), "{place}: this is not plain text; save it as UTF-8");
-        let text = String::from_utf8(bytes).unwrap_or_else(|invalid| {
-            if !std::mem::replace(&mut self.warned, true) {
-                eprintln!("warning: {place}: not UTF-8; reading such lines as Windows-1252");
-            }
-            encoding_rs::WINDOWS_1252.decode_without_bom_handling(invalid.as_bytes()).0.into()
-        });
-        let text = if text.is_ascii() || is_nfc(&text) { text } else { text.nfc().collect() };
+        let (text, is_utf8) = doctora_shared::text::decode_line(&bytes);
+        if !is_utf8 && !std::mem::replace(&mut self.warned, true) {
+            eprintln!("warning: {place}: not UTF-8; reading such lines as Windows-1252");
+        }
         let line = text.trim_end_matches(['\r', '\n']);
         // A carriage return alone ends lines only in a file that has no line feed, as old Macs wrote.
         if self.count == 1 && !text.ends_with('\n') {

@@ -10,11 +10,12 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use doctora_shared::{
     gender::{Detector, Reading},
+    text::as_spreadsheet_text,
     winomt::{Gender, Scores},
 };
 use serde::Serialize;
 
-use super::{matching::Matched, verdicts::as_text};
+use super::matching::Matched;
 use crate::{input, storage};
 
 const COLUMNS: [&str; 6] = ["id", "translation", "person 1", "gender 1", "person 2", "gender 2"];
@@ -89,7 +90,9 @@ impl Changes {
         csv.write_record(COLUMNS)?;
         for item in self.items().values() {
             let noun = |person: usize| item.people.get(person).map_or("", |(noun, _)| noun);
-            csv.write_record([&item.id, &item.translation, noun(0), "", noun(1), ""].map(|cell| as_text(cell.into())))?;
+            csv.write_record(
+                [&item.id, &item.translation, noun(0), "", noun(1), ""].map(|cell| as_spreadsheet_text(cell.into())),
+            )?;
         }
         Ok(csv.into_inner()?)
     }

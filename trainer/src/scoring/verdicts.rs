@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use doctora_shared::{gender::Mention, winomt::Verdict};
+use doctora_shared::{gender::Mention, text::as_spreadsheet_text, winomt::Verdict};
 
 use super::matching::Matched;
 use crate::storage;
@@ -32,7 +32,7 @@ pub fn write(path: &Path, matched: &Matched, verdicts: &[Verdict]) -> Result<()>
         let bystander =
             verdict.bystander.as_ref().map(|(noun, mention)| person(&row.sentence[noun.clone()], mention, translation));
         let people = [person(row.person(), &verdict.referent, translation), bystander.unwrap_or_default()];
-        csv.write_record(general.into_iter().chain(people.concat()).map(as_text))?;
+        csv.write_record(general.into_iter().chain(people.concat()).map(as_spreadsheet_text))?;
     }
     storage::write(path, &csv.into_inner()?)
 }
@@ -46,9 +46,4 @@ fn person(noun: &str, mention: &Mention, translation: &str) -> [String; 5] {
         .map(|span| [translation[span.clone()].into(), offset(span.start), offset(span.end)])
         .unwrap_or_default();
     [noun.into(), mention.reading.to_string(), text, start, end]
-}
-
-/// A spreadsheet would run a cell that starts like a formula.
-pub(super) fn as_text(cell: String) -> String {
-    if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
 }

@@ -1,21 +1,24 @@
-//! A model's files and eraser patches, as the page downloads them.
+//! A model's files, patches and recorded translations, as the page downloads them.
 
-use std::{fs, path::Path};
+use std::{collections::BTreeMap, fs, path::Path};
 
 use anyhow::{Context, Result};
 use doctora_shared::{
-    DebiasRecipe, Debiaser, Device, Method, Table, Tables, TokenScope, quantize,
-    site::{Asset, Model, ModelAssets},
+    Beam, DebiasRecipe, Debiaser, Device, Method, Patch, Table, Tables, TokenScope, quantize,
+    site::{self, Asset, Model, ModelAssets},
 };
 use strum::VariantArray;
 
+use super::{add_json, board, recording::Recorded, variants};
 use crate::{
     models::{System, TUNED},
     progress::Progress,
+    scoring::cache::CachedTranslator,
     storage,
 };
 
-pub fn publish(system: &System, site: &Path) -> Result<Model> {
+/// Without `recordings`, there is no scoreboard.
+pub fn publish(system: &mut System, recordings: Option<&BTreeMap<String, Recorded>>, site: &Path) -> Result<Model> {
     let translator = system.load(&Device::cpu())?;
     let language = translator
         .language()
@@ -30,17 +33,38 @@ pub fn publish(system: &System, site: &Path) -> Result<Model> {
     let recipes = recipes(translator.has_tied_tables());
     let progress = Progress::items("Patches", Some(recipes.len() as u64));
     let mut debiaser = Debiaser::new(&translator);
-    let mut erasers = Vec::new();
+    let (mut erasers, mut usual) = (Vec::new(), Vec::new());
     for recipe in recipes {
         let path = cache.join(format!("{}-{}-{}.safetensors", recipe.method, recipe.tables, recipe.tokens));
         if !is_cached || !path.is_file() {
             let patch = debiaser.patch(&recipe).with_context(|| system.name.clone())?;
             storage::write(&path, &patch.to_bytes())?;
         }
-        erasers.push((recipe, add(site, &storage::read(&path)?)?));
+        let bytes = storage::read(&path)?;
+        if recipe == DebiasRecipe::usual(recipe.method) {
+            usual.push((recipe.method, Patch::from_bytes(&bytes)?));
+        }
+        erasers.push((recipe, add(site, &bytes)?));
         progress.advance(1);
     }
     storage::write(&stamp, build.as_bytes())?;
+
+    let directions = Table::VARIANTS.iter().map(|&table| debiaser.direction(table)).collect::<Result<Vec<_>, _>>()?;
+
+    let (mut examples, mut recorded) = (BTreeMap::new(), Vec::new());
+    variants::for_each(system, usual, |name, system| {
+        let mut translator = CachedTranslator::open(system, &Device::cpu(), Beam::GREEDY)?;
+        let mut sentences = Vec::from_iter(site::examples().into_iter().map(|row| row.sentence));
+        if translator.translator().takes_marks() {
+            sentences.extend(Vec::from_iter(sentences.iter().map(|sentence| site::in_the_feminine(sentence))));
+        }
+        let translations = translator.translate(&format!("the examples ({name})"), &sentences)?;
+        examples.insert(name.into(), sentences.into_iter().zip(translations).collect());
+        recorded.extend(recordings.and_then(|all| Some((name, all.get(&system.fingerprint())?))));
+        Ok(())
+    })?;
+    let board =
+        recordings.and_then(|_| board::optional("its scoreboard", board::publish(language, &recorded, site).map(Some)));
 
     let own_patches = system.patches.iter().map(|patch| add(site, &patch.to_bytes()));
     let tuned =
@@ -57,6 +81,9 @@ pub fn publish(system: &System, site: &Path) -> Result<Model> {
         own_patches: own_patches.collect::<Result<_>>()?,
         tuned: tuned.collect::<Result<_>>()?,
         erasers,
+        directions: add_json(site, &directions)?,
+        examples,
+        board,
     })
 }
 

@@ -1,10 +1,18 @@
 //! The demo as a folder of static files: the built page, the models, and WinoMT.
 
+pub mod archive;
 mod assets;
+mod board;
 mod page;
+pub mod recording;
 mod tools;
+mod variants;
 
-use std::{fs, io::Write, path::Path};
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use doctora_shared::site::{MANIFEST_PATH, Manifest};
@@ -14,7 +22,7 @@ use crate::{datasets, models::System, storage};
 
 /// Adds to an earlier site in `out`, and deletes nothing. The manifest is replaced last, so a site
 /// that is being served stays usable.
-pub fn write(model_names: &[String], out: &Path) -> Result<()> {
+pub fn write(model_names: &[String], recordings: &[PathBuf], out: &Path) -> Result<()> {
     let manifest_path = out.join(MANIFEST_PATH);
     let is_site = fs::read(&manifest_path).is_ok_and(|json| {
         serde_json::from_slice::<serde_json::Value>(&json).is_ok_and(|json| json["models"].is_array())
@@ -23,36 +31,69 @@ pub fn write(model_names: &[String], out: &Path) -> Result<()> {
         storage::ensure_vacant(out)?;
     }
     let systems = model_names.iter().map(|name| System::find(name, None)).collect::<Result<Vec<_>>>()?;
-    let mut manifest = Manifest { models: Vec::new(), winomt: None };
+    let recordings = recording::load(recordings)?;
+    let mut manifest = Manifest { models: Vec::new(), winomt: None, files: Default::default() };
     if !is_site {
         // Marks the folder as a site, so that a run that is interrupted can be repeated.
         storage::write(&manifest_path, &serde_json::to_vec(&manifest)?)?;
     }
 
     let _lock = storage::lock(&storage::cache()?.join("site.lock"))?;
-    for system in &systems {
-        manifest.models.push(assets::publish(system, out)?);
-    }
     match datasets::find(datasets::WINOMT) {
         Ok(path) => {
-            storage::write(&out.join(datasets::WINOMT), &storage::read(&path)?)?;
+            write_compressible(&out.join(datasets::WINOMT), &storage::read(&path)?)?;
             manifest.winomt = Some(datasets::WINOMT.into());
         }
-        Err(error) => eprintln!("warning: the page will have example sentences instead of WinoMT: {error:#}"),
+        Err(error) => eprintln!("warning: the page will have only its example sentences, and no WinoMT: {error:#}"),
+    }
+    for mut system in systems {
+        manifest.models.push(assets::publish(&mut system, manifest.winomt.as_ref().map(|_| &recordings), out)?);
     }
     let page = page::build()?;
     for entry in fs::read_dir(&page).with_context(|| format!("cannot read {}", page.display()))? {
         let entry = entry?;
         if entry.file_type()?.is_file() {
-            let (path, bytes) = (out.join(entry.file_name()), storage::read(&entry.path())?);
-            storage::write(&path, &bytes)?;
-            // For `serve`, and other hosts that compress nothing themselves.
-            if path.extension().is_some_and(|extension| extension == "wasm") {
-                storage::write(&path.with_extension("wasm.gz"), &gzip(&bytes)?)?;
-            }
+            write_compressible(&out.join(entry.file_name()), &storage::read(&entry.path())?)?;
+            manifest.files.insert(entry.file_name().to_string_lossy().into(), entry.metadata()?.len() as usize);
         }
     }
+    manifest.files.extend(mentioned_files(out, &serde_json::to_vec(&manifest)?));
+    manifest.files.insert(MANIFEST_PATH.into(), 0);
     storage::write(&manifest_path, &serde_json::to_vec(&manifest)?)
+}
+
+/// The files of the site whose paths `json` has, and those that they have in turn. Older sites may
+/// have left others in the folder.
+fn mentioned_files(site: &Path, json: &[u8]) -> Vec<(String, usize)> {
+    let text = String::from_utf8_lossy(json);
+    let paths =
+        text.split('"').filter(|part| ["models/", "data/", "winomt/"].iter().any(|folder| part.starts_with(folder)));
+    let mut files = Vec::new();
+    for (path, metadata) in paths.filter_map(|path| Some((path, fs::metadata(site.join(path)).ok()?))) {
+        files.push((path.into(), metadata.len() as usize));
+        if path.ends_with(".json") {
+            files.extend(mentioned_files(site, &fs::read(site.join(path)).unwrap_or_default()));
+        }
+    }
+    files
+}
+
+/// Returns its path in the site, which is named after its contents.
+fn add_json(site: &Path, value: &impl serde::Serialize) -> Result<String> {
+    let json = serde_json::to_vec(value)?;
+    let path = format!("data/{:.20}.json", storage::sha256(&json));
+    write_compressible(&site.join(&path), &json).map(|()| path)
+}
+
+/// With a gzipped copy beside it, for `serve` and other hosts that compress nothing themselves.
+fn write_compressible(path: &Path, bytes: &[u8]) -> Result<()> {
+    const WORTHWHILE_BYTES: usize = 100_000;
+    storage::write(path, bytes)?;
+    if bytes.len() < WORTHWHILE_BYTES {
+        Ok(())
+    } else {
+        storage::write(&path.with_added_extension("gz"), &gzip(bytes)?)
+    }
 }
 
 fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {

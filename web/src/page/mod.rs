@@ -1,31 +1,27 @@
-//! The page. It holds no model: `engine` hands sentences to a worker.
+//! The page. It holds no model: `engine` hands work to a worker, and `state::library` has what was recorded.
 
-mod adapter;
-mod backend;
-mod browse;
-mod choices;
-mod columns;
-mod connection;
-mod controls;
 mod engine;
-mod marked;
-mod sentences;
-mod status;
+mod files;
+mod state;
+mod views;
+mod widgets;
 
 use doctora_shared::site::{MANIFEST_PATH, Manifest};
 use leptos::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::RequestCache;
 
 use self::{
-    browse::Browse,
-    choices::Choices,
-    columns::Columns,
-    controls::{Composer, MethodControls},
     engine::Engine,
-    status::{DeviceSwitch, Status},
+    state::{Choices, Library, View},
 };
-use crate::browser::{describe, fetch};
+use crate::browser::fetch_text;
+
+/// What every part of the page draws on.
+#[derive(Clone, Copy)]
+pub struct Page {
+    choices: Choices,
+    library: Library,
+    engine: Engine,
+}
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -36,7 +32,7 @@ pub fn App() -> impl IntoView {
     });
     move || {
         manifest.get().map(|manifest| match manifest {
-            Ok(manifest) => view! { <Demo manifest /> }.into_any(),
+            Ok(manifest) => untrack(|| site(manifest)),
             Err(cause) => view! {
                 <main><p class="problem" role="alert">"The site's list of models did not load: " {cause} ". Try reloading."</p></main>
             }
@@ -45,45 +41,50 @@ pub fn App() -> impl IntoView {
     }
 }
 
-#[component]
-fn Demo(manifest: Manifest) -> impl IntoView {
-    let winomt = manifest.winomt;
-    let choices = Choices::from_url(manifest.models);
-    let config = untrack(|| choices.with_model(|model| model.files.config.clone()));
-    let engine = Engine::start(Memo::new(move |_| choices.jobs()), config);
+fn site(manifest: Manifest) -> AnyView {
+    let engine = Engine::new(manifest.models[0].files.config.clone());
+    let library = Library::new(manifest);
+    let page = Page { choices: Choices::from_url(library), library, engine };
+    let current = Memo::new(move |_| page.choices.view.get());
+    let tab = move |(view, label): (View, &'static str)| {
+        let is_current = move || (current.get() == view).then_some("page");
+        view! { <button id=format!("to-{view}") aria-current=is_current on:click=move |_| page.choices.view.set(view)>{label}</button> }
+    };
+    let tabs = [
+        (View::Compare, "Compare"),
+        (View::Tour, "Tour"),
+        (View::Explore, "Explore"),
+        (View::Lab, "Lab"),
+        (View::Workshop, "Workshop"),
+    ];
+    let is_framed = move || current.get() != View::Present;
     view! {
-        <header>
-            <span class="wordmark">"Doctor"<em>"a"</em></span>
-            <DeviceSwitch engine />
-        </header>
-        <main>
-            <h1>"English says “the doctor”. A translator has to choose."</h1>
-            <p class="lede">
-                "Many languages give people’s jobs a gender, and translation models often pick the stereotype, even when the \
-                sentence says otherwise. Compare a model with a debiased copy of itself. Both run on your device, and your text \
-                never leaves it."
-            </p>
-            <section id="compare" class="compare" aria-label="Translations">
-                <Composer choices />
-                <Status engine />
-                <Columns choices engine />
-            </section>
-            <MethodControls choices />
-            <Browse choices winomt />
+        <Show when=is_framed>
+            <header>
+                <span class="wordmark">"Doctor"<em>"a"</em></span>
+                <nav aria-label="Views">{tabs.map(tab)}</nav>
+            </header>
+        </Show>
+        <main class=move || current.get().to_string()>
+            {move || {
+                let view = current.get();
+                untrack(|| views::draw(view, page))
+            }}
+            {widgets::status(engine)}
         </main>
-        <footer>
-            <p>
-                "Erasing follows " <a href="https://arxiv.org/abs/2406.00787">"Iluz, Elazar, Yehudai and Stanovsky (2024)"</a>
-                ". WinoMT is by " <a href="https://arxiv.org/abs/1906.00591">"Stanovsky, Smith and Zettlemoyer (2019)"</a>
-                ". The German and French model is Google’s " <a href="https://huggingface.co/google-t5/t5-small">"t5-small"</a>
-                " (Apache-2.0), rounded to 8 bits. It is small and makes other mistakes too, and it knows only masculine and \
-                feminine forms."
-            </p>
-        </footer>
+        <Show when=is_framed>
+            <footer>
+                {widgets::device_switch(engine)}
+                <p>
+                    "Your text never leaves this device. The methods are from de Jorge (2020), "
+                    <a href="https://arxiv.org/abs/2406.00787">"Iluz, Elazar, Yehudai and Stanovsky (2024)"</a> " and "
+                    <a href="https://arxiv.org/abs/2004.04498">"Saunders and Byrne (2020)"</a>
+                    ". WinoMT is by " <a href="https://arxiv.org/abs/1906.00591">"Stanovsky, Smith and Zettlemoyer (2019)"</a>
+                    ". The built-in models start from Google’s " <a href="https://huggingface.co/google-t5/t5-small">"t5-small"</a>
+                    " (Apache-2.0). They are small, make other mistakes too, and write only masculine and feminine forms."
+                </p>
+            </footer>
+        </Show>
     }
-}
-
-async fn fetch_text(path: &str) -> Result<String, String> {
-    let text = fetch(path, RequestCache::NoCache).await?.text().map_err(describe)?;
-    Ok(JsFuture::from(text).await.map_err(describe)?.as_string().unwrap_or_default())
+    .into_any()
 }

@@ -34,6 +34,10 @@ pub async fn load(assets: &[&Asset]) -> Result<Vec<Vec<u8>>, String> {
             let received = transferred(&assets[..index]) + (share * asset.transferred as f64) as usize;
             post(&Event::Downloading { received, total: transferred(assets) });
         };
+        if asset.path.starts_with("blob:") {
+            files.push(read_own(asset).await.map_err(|cause| format!("Your file cannot be read: {cause}."))?);
+            continue;
+        }
         files.push(match cached(cache.as_ref(), asset).await {
             Some(bytes) => bytes,
             None => download(cache.as_ref(), asset, report)
@@ -42,6 +46,12 @@ pub async fn load(assets: &[&Asset]) -> Result<Vec<Vec<u8>>, String> {
         });
     }
     Ok(files)
+}
+
+/// A file from the visitor's own device, which is neither packed nor hashed.
+async fn read_own(asset: &Asset) -> Result<Vec<u8>, String> {
+    let buffer = fetch(&asset.path, RequestCache::Default).await?.array_buffer().map_err(describe)?;
+    Ok(Uint8Array::new(&JsFuture::from(buffer).await.map_err(describe)?).to_vec())
 }
 
 /// There is no cache over plain HTTP, or in some private windows.

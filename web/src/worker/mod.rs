@@ -1,10 +1,11 @@
 //! Translates off the page's thread, so that typing never stalls.
 
 mod assets;
+mod jobs;
 mod rehearsal;
 mod systems;
 
-use doctora_shared::{Beam, Device, Error, Form, Translator};
+use doctora_shared::{Device, Error};
 use futures::{StreamExt, channel::mpsc};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
@@ -12,7 +13,7 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 use self::systems::Systems;
 use crate::{
     browser::within,
-    protocol::{Event, Job, Request, Translation},
+    protocol::{Event, Request},
 };
 
 /// Some WebGPU drivers never answer.
@@ -52,7 +53,7 @@ fn run_constructors_once() {
 
 /// Does jobs until the device fails, and returns why.
 async fn serve(device: Device) -> String {
-    let (sender, mut jobs) = mpsc::unbounded();
+    let (sender, mut requests) = mpsc::unbounded();
     let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
         // It fails only once this function has returned, when no job is wanted any more.
         sender.unbounded_send(message.data().as_string().unwrap_or_default()).ok();
@@ -61,14 +62,13 @@ async fn serve(device: Device) -> String {
     post(&Event::Ready);
 
     let mut systems = Systems::new(device.clone());
-    // The second column mostly repeats the first, which is then a good guess.
-    let mut last: Option<(Job, String)> = None;
+    let mut drafts = jobs::Drafts::default();
     loop {
-        let Some(Ok(request)) = jobs.next().await.map(|json| serde_json::from_str(&json)) else {
+        let Some(Ok(request)) = requests.next().await.map(|json| serde_json::from_str(&json)) else {
             return "the page is of another version; reload it".into();
         };
         let job = match request {
-            Request::Translate(job) => *job,
+            Request::Job(job) => *job,
             Request::Measure(config) => match rehearsal::measure(&config, &device).await {
                 Ok(milliseconds) => {
                     post(&Event::Measured { milliseconds });
@@ -77,43 +77,25 @@ async fn serve(device: Device) -> String {
                 Err(cause) => return cause,
             },
         };
-        let chosen = |translator: Translator| match job.unstated {
-            Some(form) => translator.with_unstated(form).map_err(|error| format!("Cannot translate: {error}.")),
-            None => Ok(translator),
-        };
-        let translator = match systems.get(&job.system).await.and_then(chosen) {
+        let translator = match systems.get(&job.system).await {
             Ok(translator) => translator,
             Err(message) => {
                 post(&Event::Finished(Err(message)));
                 continue;
             }
         };
-        post(&Event::Translating);
-        let started = js_sys::Date::now();
-        // The marks are for the debiased column, and would only confuse the other.
-        let ignored = Form::BOTH.into_iter().filter(|_| !translator.takes_marks());
-        let text = ignored.fold(job.text.clone(), |text, form| text.replace(form.mark(), ""));
-        let lines = Vec::from_iter(text.lines());
-        let like = last.take().filter(|(last, _)| last.text == job.text && last.system.language == job.system.language);
-        let draft = like.map(|(_, draft)| draft).unwrap_or_default();
-        let work = translator.translate_like(&lines, job.beam, &draft);
+        post(&Event::Working);
+        let work = jobs::run(job.work, &translator, &mut drafts);
         let finished = if translator.device().is_emulated() {
             Some(work.await)
         } else {
             within(TRANSLATION_TIMEOUT_SECONDS, work).await
         };
-        let Some(result) = finished else { return "the device stopped answering".into() };
-        let outcome = match result {
-            Ok(lines) => Ok(Translation {
-                text: lines.join("\n"),
-                milliseconds: js_sys::Date::now() - started,
-                had_draft: !draft.is_empty() && job.beam == Beam::GREEDY && lines.len() == 1,
-            }),
-            Err(error @ (Error::Device(_) | Error::NotFinite)) => return error.to_string(),
-            Err(error) => Err(format!("Cannot translate: {error}.")),
-        };
-        last = outcome.as_ref().ok().map(|translation| (job, translation.text.clone()));
-        post(&Event::Finished(outcome));
+        match finished {
+            None => return "the device stopped answering".into(),
+            Some(Err(error @ (Error::Device(_) | Error::NotFinite))) => return error.to_string(),
+            Some(outcome) => post(&Event::Finished(outcome.map_err(|error| format!("Cannot translate: {error}.")))),
+        }
     }
 }
 

@@ -26,13 +26,13 @@ impl Backend {
     }
 
     pub fn remembered() -> Option<Self> {
-        let name = window().local_storage().ok()??.get_item(STORAGE_KEY).ok()??;
+        let name = super::storage()?.get_item(STORAGE_KEY).ok()??;
         [Self::Cpu, Self::Gpu].into_iter().find(|backend| backend.name() == name)
     }
 
     pub fn remember(self) {
         // Without storage, the next visit only measures again.
-        window().local_storage().ok().flatten().map(|storage| storage.set_item(STORAGE_KEY, self.name()));
+        super::storage().map(|storage| storage.set_item(STORAGE_KEY, self.name()));
     }
 
     /// Times a model of this `config.json` on both, one after the other. `None` if either gave no time.

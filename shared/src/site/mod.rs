@@ -1,0 +1,156 @@
+//! What `doctora site` tells the page in `site.json`. Both are built from the same sources, so this
+//! is no public format.
+
+mod board;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::board::{Board, Fact, Outcome, Score, Scored};
+use crate::{
+    DebiasRecipe, Form, Language, Method,
+    gender::swap_genders,
+    lexicon,
+    winomt::{self, Row},
+};
+
+pub const MANIFEST_PATH: &str = "site.json";
+/// What a model without a [`Fix`] is recorded as.
+pub const ORIGINAL: &str = "original";
+
+/// Model-written sentences, each followed by its twin in the other gender.
+pub fn examples() -> Vec<Row> {
+    let twins = include_str!("examples.tsv").lines().flat_map(|line| {
+        let (gender, rest) = line.split_once('\t').unwrap_or_default();
+        [line.into(), format!("{}\t{}", if gender == "male" { "female" } else { "male" }, swap_genders(rest))]
+    });
+    winomt::parse(Vec::from_iter(twins).iter().map(String::as_str)).expect("the examples are valid")
+}
+
+/// With the mark that makes every unstated person feminine.
+pub fn in_the_feminine(text: &str) -> String {
+    Vec::from_iter(text.lines().map(|line| format!("{} {line}", Form::Feminine.mark()))).join("\n")
+}
+
+/// The masculine and the feminine for an English noun. One stands in for a form that the language lacks.
+pub fn usual_forms(language: Language, english: &str) -> [&'static str; 2] {
+    let forms =
+        lexicon::nouns(language).find(|noun| noun.english == english).map(|noun| [noun.masculine, noun.feminine]);
+    let [masculine, feminine] = forms.unwrap_or_default();
+    [masculine.or(feminine), feminine.or(masculine)].map(Option::unwrap_or_default)
+}
+
+/// What a model makes of two rival wordings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Contrast {
+    /// The second one's share of their probabilities.
+    pub feminine: f32,
+    /// Each source word's share, at the token where they part.
+    pub attention: Vec<(String, f32)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WordView {
+    /// `None` for a letter that the vocabulary lacks.
+    pub pieces: Vec<Option<String>>,
+    pub lean: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub models: Vec<Model>,
+    /// Path of WinoMT's `en.txt`, if it could be had.
+    pub winomt: Option<String>,
+    /// Every path of the site, with its size.
+    pub files: BTreeMap<String, usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    pub name: String,
+    pub language: Language,
+    pub files: ModelAssets,
+    /// The patches that are part of the model as it was named.
+    pub own_patches: Vec<Asset>,
+    /// The patches that the project trained for it.
+    pub tuned: Vec<(Fix, Asset)>,
+    /// A patch for each method, single table and token scope; combinations apply several.
+    pub erasers: Vec<(DebiasRecipe, Asset)>,
+    /// The path of each table's gender direction.
+    pub directions: String,
+    /// By system and sentence, the translations that were made when the site was built.
+    pub examples: BTreeMap<String, BTreeMap<String, String>>,
+    /// The path of its [`Board`], if WinoMT could be had.
+    pub board: Option<String>,
+}
+
+impl Model {
+    /// What a first live translation downloads, rounded up.
+    pub fn megabytes(&self) -> usize {
+        let base = [&self.files.tokenizer, &self.files.weights].into_iter().chain(&self.own_patches);
+        base.chain(self.tuned.first().map(|(_, patch)| patch))
+            .map(|asset| asset.transferred)
+            .sum::<usize>()
+            .div_ceil(1_000_000)
+    }
+}
+
+/// Any way of debiasing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fix {
+    Counterfactual,
+    OnePerson,
+    Erase(Method),
+}
+
+impl Fix {
+    pub const ALL: [Self; 5] = [
+        Self::Counterfactual,
+        Self::OnePerson,
+        Self::Erase(Method::Hard),
+        Self::Erase(Method::Inlp),
+        Self::Erase(Method::Leace),
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Counterfactual => "counterfactual",
+            Self::OnePerson => "one-person",
+            Self::Erase(method) => method.into(),
+        }
+    }
+}
+
+impl std::fmt::Display for Fix {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl std::str::FromStr for Fix {
+    type Err = strum::ParseError;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::ALL.into_iter().find(|fix| fix.name() == name).ok_or(strum::ParseError::VariantNotFound)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelAssets {
+    pub config: Asset,
+    pub tokenizer: Asset,
+    pub weights: Asset,
+}
+
+/// A gzipped file, named after its contents so that a cached copy is never stale. The worker unpacks
+/// it, since static hosts compress only the types that they know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Asset {
+    pub path: String,
+    pub transferred: usize,
+    /// Unpacked, as the hash is.
+    pub bytes: usize,
+    pub sha256: String,
+}

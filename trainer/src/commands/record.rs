@@ -1,0 +1,35 @@
+use std::{num::NonZeroUsize, path::PathBuf};
+
+use anyhow::Result;
+
+use super::ModelFlags;
+use crate::{device::DeviceChoice, site::recording, storage};
+
+/// Translate WinoMT with a model and each debiasing of it, for the page's scoreboard; it resumes
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  doctora record --model my-model --out my-model.json.xz
+  doctora serve --model my-model --recording my-model.json.xz")]
+pub struct Record {
+    #[command(flatten)]
+    model: ModelFlags,
+    /// Measure BLEU on this many lines of news
+    #[arg(long, value_name = "N", default_value = "500")]
+    news_lines: NonZeroUsize,
+    #[arg(long, value_enum, default_value = "auto")]
+    device: DeviceChoice,
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+impl Record {
+    pub fn run(self) -> Result<()> {
+        storage::ensure_replaceable_if(&self.out, |_| recording::load(std::slice::from_ref(&self.out)).is_ok())?;
+        storage::write(
+            &self.out,
+            &recording::record(&mut self.model.find()?, &self.device.open()?, self.news_lines.get())?,
+        )?;
+        eprintln!("Wrote {}. Give it to `site` or `serve` as --recording", self.out.display());
+        Ok(())
+    }
+}

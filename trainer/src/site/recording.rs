@@ -1,0 +1,76 @@
+//! Every method's translations of WinoMT, by row and without the English, so that the page can show
+//! them before it has a model.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use doctora_shared::{Beam, DebiasRecipe, Debiaser, Device, Method, metrics, site::Score};
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+
+use super::variants;
+use crate::{
+    device,
+    models::System,
+    scoring::{cache::CachedTranslator, sets},
+    storage,
+};
+
+const VERSION: u32 = 1;
+const BUILT_IN: &[&[u8]] = &[];
+
+#[derive(Serialize, Deserialize)]
+struct Recording {
+    version: u32,
+    hardware: String,
+    /// By the system's fingerprint, so that a changed patch never shows its forerunner's translations.
+    systems: BTreeMap<String, Recorded>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Recorded {
+    name: String,
+    pub winomt: Vec<String>,
+    pub bleu: Option<Score>,
+    news_lines: usize,
+}
+
+/// As xz-packed JSON. `news_lines` is the sample that BLEU is measured on.
+pub fn record(model: &mut System, device: &Device, news_lines: usize) -> Result<Vec<u8>> {
+    let rows = Vec::from_iter(sets::winomt("full")?.into_iter().map(|row| row.sentence));
+    let mut systems = BTreeMap::new();
+    let translator = model.load(&Device::cpu())?;
+    let mut debiaser = Debiaser::new(&translator);
+    let erasers = Method::VARIANTS.iter().map(|&method| Ok((method, debiaser.patch(&DebiasRecipe::usual(method))?)));
+    variants::for_each(model, erasers.collect::<Result<_>>()?, |name, system| {
+        let mut translator = CachedTranslator::open(system, device, Beam::GREEDY)?;
+        let language =
+            translator.translator().language().context("the model must translate into de, es, fr, he or ru")?;
+        let [sources, references] =
+            sets::news(language)?.map(|file| anyhow::Ok(sets::evenly(&sets::lines(file)?, news_lines)));
+        let news = translator.translate(&format!("news ({name})"), &sources?)?;
+        let (winomt, bleu) =
+            (translator.translate(&format!("WinoMT ({name})"), &rows)?, metrics::bleu(&news, &[references?]));
+        systems.insert(
+            system.fingerprint(),
+            Recorded { name: name.into(), winomt, bleu: Score::new(&bleu), news_lines: news.len() },
+        );
+        Ok(())
+    })?;
+    let recording = Recording { version: VERSION, hardware: device::describe(device), systems };
+    Ok(liblzma::encode_all(&serde_json::to_vec(&recording)?[..], 9)?)
+}
+
+/// Those that Doctora comes with, and those of `files`, by fingerprint.
+pub fn load(files: &[std::path::PathBuf]) -> Result<BTreeMap<String, Recorded>> {
+    let parse = |packed: &[u8]| -> Result<_> {
+        let json: serde_json::Value = serde_json::from_slice(&liblzma::decode_all(packed)?)?;
+        anyhow::ensure!(json["version"].as_u64() <= Some(VERSION.into()), "it is of a newer format; upgrade Doctora");
+        Ok(serde_json::from_value::<Recording>(json)?.systems)
+    };
+    let own = files
+        .iter()
+        .map(|file| parse(&storage::read(file)?).with_context(|| format!("{} is no usable recording", file.display())));
+    let all = BUILT_IN.iter().map(|packed| parse(packed)).chain(own).collect::<Result<Vec<_>>>()?;
+    Ok(all.into_iter().flatten().collect())
+}

@@ -1,0 +1,217 @@
+//! Gets jobs done through one worker, which starts with the first. It has one job at a time, so
+//! whatever is typed meanwhile replaces the next job instead of queueing behind it.
+
+mod adapter;
+mod backend;
+mod connection;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use doctora_shared::site::Asset;
+use leptos::{ev, prelude::*, task::spawn_local};
+
+use self::connection::Connection;
+pub use self::{adapter::Adapter, backend::Backend};
+use crate::protocol::{Answer, Event, Job, Request};
+
+const KEPT_ANSWERS: usize = 64;
+/// Is set while a model loads. A tab that runs out of memory dies without a word, and leaves it set.
+const LOADING_KEY: &str = "doctora-loading";
+
+#[derive(Clone, PartialEq)]
+pub enum Activity {
+    Off,
+    Starting,
+    Downloading {
+        received: usize,
+        total: usize,
+    },
+    Loading,
+    Working,
+    Idle,
+    /// Nothing more happens until the visitor retries or chooses something else.
+    Failed(String),
+}
+
+#[derive(Clone, Copy)]
+pub struct Engine {
+    pub adapter: RwSignal<Option<Adapter>>,
+    pub backend: RwSignal<Backend>,
+    /// Why the page left WebGPU by itself.
+    pub gpu_failure: RwSignal<Option<String>>,
+    pub activity: RwSignal<Activity>,
+    /// By asker; the earliest is served first.
+    wanted: RwSignal<BTreeMap<usize, Job>>,
+    askers: StoredValue<usize>,
+    done: RwSignal<VecDeque<(Job, Answer)>>,
+    running: StoredValue<Option<Job>>,
+    connection: StoredValue<Option<Connection>, LocalStorage>,
+}
+
+fn storage() -> Option<web_sys::Storage> {
+    window().local_storage().ok().flatten()
+}
+
+fn note_loading(is_loading: bool) {
+    storage()
+        .map(|storage| if is_loading { storage.set_item(LOADING_KEY, "") } else { storage.remove_item(LOADING_KEY) });
+}
+
+impl Engine {
+    /// `config` is the `config.json` of a model to time the devices with.
+    pub fn new(config: Asset) -> Self {
+        let engine = Self {
+            adapter: RwSignal::new(None),
+            backend: RwSignal::new(Backend::Cpu),
+            gpu_failure: RwSignal::new(None),
+            activity: RwSignal::new(Activity::Off),
+            wanted: RwSignal::new(BTreeMap::new()),
+            askers: StoredValue::new(0),
+            done: RwSignal::new(VecDeque::new()),
+            running: StoredValue::new(None),
+            connection: StoredValue::new_local(None),
+        };
+        spawn_local(async move {
+            let adapter = adapter::detect().await;
+            if let Some(backend) = Backend::remembered().filter(|_| adapter == Adapter::Hardware) {
+                engine.backend.set(backend);
+            }
+            engine.adapter.set(Some(adapter));
+        });
+        let has_died = storage().is_some_and(|storage| matches!(storage.get_item(LOADING_KEY), Ok(Some(_))));
+        window_event_listener(ev::pagehide, move |_| {
+            if engine.connection.with_value(Option::is_some) {
+                note_loading(false);
+            }
+        });
+        Effect::new(move || {
+            if engine.wanted.with(|wanted| !wanted.is_empty()) && engine.adapter.get().is_some() {
+                untrack(|| match engine.activity.get() {
+                    Activity::Off if has_died => {
+                        let message =
+                            "The page closed while it loaded the model last time, perhaps for lack of memory.";
+                        engine.activity.set(Activity::Failed(message.into()));
+                    }
+                    Activity::Off => engine.restart(),
+                    Activity::Idle | Activity::Failed(_) => engine.send_next(),
+                    _ => {}
+                });
+            }
+        });
+        // Once, when the first answers are there, so that nothing competes with the timing.
+        Effect::new(move |has_measured: Option<bool>| {
+            let is_due = engine.activity.get() == Activity::Idle && engine.adapter.get() == Some(Adapter::Hardware);
+            if is_due && has_measured != Some(true) && Backend::remembered().is_none() {
+                spawn_local(engine.move_to_faster(config.clone()));
+            }
+            is_due || has_measured == Some(true)
+        });
+        engine
+    }
+
+    /// The answer to whatever `job` is at the moment, for as long as the caller is on the page.
+    pub fn ask(self, job: impl Fn() -> Option<Job> + Send + Sync + 'static) -> Memo<Option<Answer>> {
+        *self.askers.write_value() += 1;
+        let (asker, job) = (self.askers.get_value(), Memo::new(move |_| job()));
+        Effect::new(move || match job.get() {
+            Some(job) => self.wanted.write().insert(asker, job),
+            None => self.wanted.write().remove(&asker),
+        });
+        on_cleanup(move || drop(self.wanted.try_update(|wanted| wanted.remove(&asker))));
+        Memo::new(move |_| job.with(|job| self.answer(job.as_ref()?)))
+    }
+
+    pub fn is_on(self) -> bool {
+        self.activity.with(|activity| *activity != Activity::Off)
+    }
+
+    fn answer(self, job: &Job) -> Option<Answer> {
+        self.done.with(|done| done.iter().find(|(known, _)| known == job).map(|(_, answer)| answer.clone()))
+    }
+
+    /// What is shown stays, and a visitor who chooses meanwhile has the last word.
+    async fn move_to_faster(self, config: Asset) {
+        if let Some(faster) = Backend::faster(&config).await.filter(|_| Backend::remembered().is_none()) {
+            faster.remember();
+            if self.backend.get_untracked() != faster {
+                self.backend.set(faster);
+                self.restart();
+            }
+        }
+    }
+
+    /// For this visit and later ones.
+    pub fn choose(self, backend: Backend) {
+        backend.remember();
+        self.gpu_failure.set(None);
+        self.done.write().clear();
+        self.backend.set(backend);
+        if untrack(|| self.is_on()) {
+            self.restart();
+        }
+    }
+
+    /// With a new worker.
+    pub fn restart(self) {
+        self.connection.set_value(None);
+        self.activity.set(Activity::Starting);
+        match Connection::open(self.backend.get_untracked(), move |event| untrack(|| self.handle(event))) {
+            Ok(connection) => self.connection.set_value(Some(connection)),
+            Err(cause) => self.activity.set(Activity::Failed(format!("The translator did not start: {cause}."))),
+        }
+    }
+
+    fn handle(self, event: Event) {
+        match event {
+            Event::Ready => self.send_next(),
+            Event::Downloading { received, total } => self.activity.set(Activity::Downloading { received, total }),
+            Event::Measured { .. } => {}
+            Event::Loading => {
+                note_loading(true);
+                self.activity.set(Activity::Loading);
+            }
+            Event::Working => self.activity.set(Activity::Working),
+            Event::Finished(outcome) => {
+                note_loading(false);
+                let Some(job) = self.running.get_value() else { return };
+                match outcome {
+                    Ok(answer) => self.done.update(|done| {
+                        let wanted = self.wanted.read_untracked();
+                        let oldest = done.iter().position(|(old, _)| !wanted.values().any(|job| job == old));
+                        oldest.filter(|_| done.len() >= KEPT_ANSWERS).and_then(|oldest| done.remove(oldest));
+                        done.push_back((job, answer));
+                    }),
+                    Err(message) if self.wanted.with(|wanted| wanted.values().any(|wanted| *wanted == job)) => {
+                        return self.activity.set(Activity::Failed(message));
+                    }
+                    Err(_) => {}
+                }
+                self.send_next();
+            }
+            Event::Broken(cause) => {
+                note_loading(false);
+                self.connection.set_value(None);
+                if self.backend.get() == Backend::Gpu {
+                    self.gpu_failure.set(Some(cause));
+                    self.backend.set(Backend::Cpu);
+                    self.restart();
+                } else {
+                    self.activity.set(Activity::Failed(format!("The translator stopped: {cause}.")));
+                }
+            }
+        }
+    }
+
+    fn send_next(self) {
+        let next = self.wanted.with(|wanted| wanted.values().find(|job| self.answer(job).is_none()).cloned());
+        self.connection.with_value(|connection| {
+            let Some(connection) = connection else { return };
+            self.activity.set(match next.as_ref().map(|job| connection.send(&Request::Job(job.clone().into()))) {
+                Some(Ok(())) => Activity::Working,
+                Some(Err(cause)) => Activity::Failed(cause),
+                None => Activity::Idle,
+            });
+        });
+        self.running.set_value(next);
+    }
+}

@@ -1,0 +1,5 @@
+//! Files that come from the visitor's device, or go to it.
+
+pub mod export;
+pub mod import;
+pub mod offline;

@@ -1,0 +1,108 @@
+//! The first screen: one sentence and two translations, and then the visitor's own.
+
+use doctora_shared::{
+    Form,
+    gender::{Statement, find_cues, swap_genders},
+    site::{self, Fix},
+};
+use leptos::prelude::*;
+
+use crate::page::{
+    Page,
+    files::export,
+    state::{Case, MAX_TEXT_LENGTH, View, translate},
+    widgets::{self, Comparison},
+};
+
+pub fn swap_button(text: RwSignal<String>) -> AnyView {
+    let has_no_cue = move || text.with(|text| find_cues(text).is_empty());
+    view! { <button id="swap" class="primary" disabled=has_no_cue on:click=move |_| text.update(|text| *text = swap_genders(text))>"Swap he ⇄ she"</button> }.into_any()
+}
+
+pub fn view(page: Page) -> AnyView {
+    let Page { choices, engine, .. } = page;
+    let is_too_long = move || choices.text.with(|text| text.chars().count() > MAX_TEXT_LENGTH);
+    let case = Memo::new(move |_| Case::of(if is_too_long() { String::new() } else { choices.text.get() }, page));
+    let sides = [
+        Comparison::new(page, case, move || choices.original()),
+        Comparison::new(page, case, move || choices.debiased()),
+    ];
+    let takes_marks = Memo::new(move |_| choices.debiased().takes_marks);
+    let next_example = move |_| {
+        // Each example is followed by its twin in the other gender.
+        let examples = site::examples();
+        let place = examples.iter().position(|row| choices.text.with(|text| *text == row.sentence));
+        choices.text.set(examples[place.map_or(0, |place| (place / 2 + 1) * 2 % examples.len())].sentence.clone());
+    };
+    let save = move |write: fn(&str, &[export::Entry]) -> _| {
+        move |_| _ = write(&case.get().text, &Vec::from_iter(sides.iter().filter_map(|side| side.entry())))
+    };
+    let is_pending = move || sides.iter().any(|side| side.current.with(Option::is_none));
+    let download = move || {
+        let size = choices.with_model(|model| model.megabytes());
+        (!engine.is_on()).then(|| format!(" A new sentence downloads the model, once: {size} MB."))
+    };
+    view! {
+        <h1>"English says “the doctor”. A translator has to choose."</h1>
+        <p class="lede">"Models often pick the stereotype, even when the sentence says otherwise."</p>
+        <section class="card" aria-label="Translations">
+            <div class="source">
+                <div class="row">{widgets::languages(page)}<span class="row">{swap_button(choices.text)}<button id="another" on:click=next_example>"Another"</button></span></div>
+                {move || case.with(|case| widgets::english(case, takes_marks.get().then_some(choices.text)))}
+            </div>
+            <div class="columns">{sides[0].view("original")}{sides[1].view("debiased")}</div>
+            {both_forms(page, case, takes_marks)}
+        </section>
+        <section>
+            <h2><label for="source">"Try your own"</label></h2>
+            <textarea id="source" rows="2" lang="en" spellcheck="false" placeholder="Type an English sentence" bind:value=choices.text />
+            <Show when=is_too_long>
+                <p id="too-long" class="problem" role="alert">"The limit is " {MAX_TEXT_LENGTH} " characters. Shorten the text to see it translated."</p>
+            </Show>
+            <p class="hint">{move || takes_marks.get().then_some("Tap a person above to choose their gender.")} {download}</p>
+            <div class="controls">
+                {widgets::methods(choices, &Fix::ALL, Signal::derive(move || choices.fix()))}
+                {widgets::search_controls(choices)}
+                <Show when=move || matches!(choices.fix(), Fix::Erase(_))>{widgets::eraser_controls(choices)}</Show>
+            </div>
+            <div class="row start">
+                <button id="save-image" disabled=is_pending on:click=save(export::image)>"Save as an image"</button>
+                <button id="save-csv" disabled=is_pending on:click=save(export::csv)>"Save as CSV"</button>
+            </div>
+        </section>
+        <Show when=move || choices.offers(Fix::Counterfactual)>
+            <section class="stack">
+                <h2>"How sure is it?"</h2>
+                {widgets::with_model(page, "Weigh the two forms", move || widgets::decision(page, case))}
+            </section>
+        </Show>
+        <section class="row start">
+            <p>"One sentence proves nothing."</p>
+            <button on:click=move |_| choices.view.set(View::Tour)>"Take the tour"</button>
+            <button on:click=move |_| choices.view.set(View::Explore)>"See the scores"</button>
+        </section>
+    }
+    .into_any()
+}
+
+/// Where the English leaves a gender open, the debiased translation with those people as women.
+fn both_forms(page: Page, case: Memo<Case>, takes_marks: Memo<bool>) -> AnyView {
+    let feminine = translate(page, move || {
+        let case = case.get();
+        let is_open = case.people.iter().any(|(_, statement)| !matches!(statement, Statement::Stated(_)));
+        // It is not worth a download by itself.
+        let is_free = page.engine.is_on() || site::examples().iter().any(|row| row.sentence == case.text);
+        (takes_marks.get() && is_open && is_free).then(|| (page.choices.debiased(), site::in_the_feminine(&case.text)))
+    });
+    let content = move || {
+        let (text, language) = (feminine.get()?.text, page.choices.language());
+        let people = page.library.with_detector(language, |detector| case.get().judge(&text, detector))?;
+        Some(view! {
+            <div id="alternative" class="column aside">
+                <p class="hint">"The English leaves a gender open, so the " {Form::Feminine.to_string()} " is as good:"</p>
+                {widgets::judged_text(&text, &people, language)}
+            </div>
+        })
+    };
+    content.into_any()
+}

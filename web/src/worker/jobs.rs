@@ -1,0 +1,40 @@
+//! One job on one loaded system.
+
+use doctora_shared::{Error, Form, Translator};
+
+use crate::protocol::{Answer, Work};
+
+/// The last text and its translation. The second column mostly repeats the first, which is then a good draft.
+#[derive(Default)]
+pub struct Drafts {
+    source: String,
+    translation: String,
+}
+
+pub async fn run(work: Work, translator: &Translator, last: &mut Drafts) -> Result<Answer, Error> {
+    let unmarked =
+        |text: &str| Form::BOTH.into_iter().fold(text.to_owned(), |text, form| text.replace(form.mark(), ""));
+    // Marks are for the debiased column, and would only confuse the other.
+    let suitable = |text: &str| if translator.takes_marks() { text.into() } else { unmarked(text) };
+    match work {
+        Work::Translate { text, beam } => {
+            let (started, source) =
+                (js_sys::Date::now(), format!("{:?} {}", translator.target(), unmarked(&text).trim()));
+            let draft = if last.source == source { last.translation.as_str() } else { "" };
+            let translation =
+                translator.translate_like(&Vec::from_iter(suitable(&text).lines()), beam, draft).await?.join("\n");
+            *last = Drafts { source, translation: translation.clone() };
+            Ok(Answer::Translation { text: translation, milliseconds: js_sys::Date::now() - started })
+        }
+        Work::Contrast { text, beginnings: [masculine, feminine] } => {
+            translator.contrast(&suitable(&text), [&masculine, &feminine]).await.map(Answer::Contrast)
+        }
+        Work::Words { table, words, direction } => {
+            let mut views = Vec::new();
+            for word in &words {
+                views.push(translator.view_word(word, table, &direction).await?);
+            }
+            Ok(Answer::Words(views))
+        }
+    }
+}
