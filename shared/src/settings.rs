@@ -174,6 +174,15 @@ pub enum Part {
     Embeddings,
     Encoder,
     Decoder,
+    /// Within the decoder, the projections that make keys and values of the encoder's states.
+    Memory,
+}
+
+impl Part {
+    /// Whether `parts` name this one, or one that holds it.
+    pub fn is_among(self, parts: &[Self]) -> bool {
+        parts.contains(&self) || (self == Self::Memory && parts.contains(&Self::Decoder))
+    }
 }
 
 /// One configuration from Iluz et al. (2024).

@@ -32,8 +32,8 @@ impl Plan {
         for (part, role, matrix) in model.parameters() {
             let factor = if part == Part::Encoder { settings.encoder_rate } else { 1.0 };
             let scale = |size| factor * if settings.relative_rates { size } else { 1.0 };
-            let is_free = !settings.frozen.contains(&part);
-            let is_whole = is_free && (settings.rank.is_none() || settings.full.contains(&part));
+            let is_free = !part.is_among(&settings.frozen);
+            let is_whole = is_free && (settings.rank.is_none() || part.is_among(&settings.full));
             let has_new_rows = matrix.added_rows().is_some_and(|rows| new.contains(&rows.name()));
             let matrix = if has_new_rows && !is_whole { matrix.added_rows().expect("it has them") } else { matrix };
             let (name, device) = (matrix.name().to_owned(), &matrix.device);

@@ -60,8 +60,9 @@ pub fn prepare(recipe: &Recipe, target: &str) -> Result<Prepared> {
     let detector = target.parse().ok().and_then(Detector::new);
     for corpus in &recipe.corpus {
         let (mut pairs, mut counts, progress) = (Vec::new(), Counts::default(), Progress::items("Pairs read", None));
-        // Text that only measures the parent may repeat what is trained on.
-        let set_aside = (corpus.role == Role::Consolidate).then(|| std::mem::take(&mut cleaner.seen));
+        // Text whose translation is not learned may repeat what is trained on.
+        let set_aside =
+            matches!(corpus.role, Role::Consolidate | Role::Reread).then(|| std::mem::take(&mut cleaner.seen));
         let origin = sources.read(corpus, &mut rng, |pair| {
             pairs.extend(cleaner.clean(pair, &mut counts));
             progress.advance(1);
@@ -69,12 +70,12 @@ pub fn prepare(recipe: &Recipe, target: &str) -> Result<Prepared> {
         cleaner.seen = set_aside.unwrap_or(cleaner.seen);
         let limit = corpus.limit.map_or(1.0, |limit| limit.get() as f64 / pairs.len() as f64);
         keep_share(&mut pairs, corpus.share.min(limit), &mut counts, &mut rng);
-        if recipe.data.drop_conflicts && corpus.role == Role::Replay {
+        if recipe.data.drop_conflicts && corpus.role.is_replayed() {
             counts.conflicting = pairs.extract_if(.., |pair| conflicts(pair, detector.as_ref())).count();
         }
         ensure!(
             corpus.role == Role::Learn || !pairs.is_empty(),
-            "no pair is left of a corpus to replay or consolidate"
+            "no pair is left of a corpus to replay, reread or consolidate"
         );
         summaries.push(Summary { origin, counts });
         corpora.push(pairs);

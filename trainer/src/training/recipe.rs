@@ -109,8 +109,16 @@ pub enum Role {
     Learn,
     /// Keeps the parent's predictions on it.
     Replay,
+    /// Keeps the states of the parent's encoder on its sources, at a third of the cost.
+    Reread,
     /// Only tells elastic weight consolidation which weights matter.
     Consolidate,
+}
+
+impl Role {
+    pub fn is_replayed(self) -> bool {
+        matches!(self, Self::Replay | Self::Reread)
+    }
 }
 
 fn one() -> f64 {
@@ -151,6 +159,7 @@ pub struct Training {
     full: Vec<Part>,
     freeze: Vec<Part>,
     drift: f32,
+    state_drift: f32,
     pub background: f64,
     pub ewc: f32,
     precision: Precision,
@@ -258,8 +267,10 @@ impl Recipe {
                 "a vocabulary has at most 1048576 pieces",
             ),
             (
-                [training.drift, training.ewc].iter().all(|weight| (0.0..f32::INFINITY).contains(weight)),
-                "training.drift and training.ewc are 0 or more",
+                [training.drift, training.state_drift, training.ewc]
+                    .iter()
+                    .all(|weight| (0.0..f32::INFINITY).contains(weight)),
+                "training.drift, state_drift and ewc are 0 or more",
             ),
             ((0.0..=1.0).contains(&training.background), "training.background is from 0 to 1"),
             (
@@ -310,6 +321,7 @@ impl Recipe {
             ref full,
             ref freeze,
             drift,
+            state_drift,
             precision,
             dropout,
             label_smoothing,
@@ -324,6 +336,7 @@ impl Recipe {
             full: full.clone(),
             frozen: freeze.clone(),
             drift,
+            state_drift,
             precision,
             dropout,
             label_smoothing,

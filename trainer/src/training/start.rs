@@ -83,7 +83,7 @@ impl Start {
             validation.extend(tokenize(&translator, held_out, corpus.role, recipe.training.background)?);
             match corpus.role {
                 Role::Consolidate => consolidated.extend(examples),
-                Role::Learn | Role::Replay => corpora.push((examples, corpus.weight)),
+                Role::Learn | Role::Replay | Role::Reread => corpora.push((examples, corpus.weight)),
             }
         }
         ensure!(corpora.iter().any(|(examples, _)| !examples.is_empty()), "no pair is left to train on");
@@ -110,21 +110,23 @@ fn new_model(recipe: &Recipe, sample: &[[&str; 2]]) -> Result<System> {
 fn tokenize(translator: &Translator, pairs: &[Pair], role: Role, background: f64) -> Result<Vec<Example>> {
     let progress = Progress::items("Pairs tokenized", Some(pairs.len() as u64));
     let shares = pairs.par_chunks(pairs.len().div_ceil(rayon::current_num_threads()).max(1));
-    let examples = shares.flat_map_iter(|pairs| {
-        let mut maker = ExampleMaker::new(translator);
-        let pairs = pairs.iter().inspect(|_| progress.advance(1));
-        pairs.filter_map(move |Pair { source, target, focus, people }| {
-            let example = maker.example(source, target).transpose()?;
-            let mut rng = ChaCha8Rng::seed_from_u64(identity(source));
-            let is_ignored = |word| !focus.has(word) && !rng.random_bool(background);
-            let ignored = if focus.is_empty() { Vec::new() } else { maker.by_word(target, is_ignored) };
-            let ignored = if ignored.contains(&false) { ignored } else { Vec::new() };
-            let people = Result::from_iter(people.iter().map(|person| maker.locate(source, person)));
-            Some(example.and_then(|example| {
-                Ok(Example { is_replay: role == Role::Replay, ignored, people: people?, ..example })
-            }))
-        })
-    });
+    let examples =
+        shares.flat_map_iter(|pairs| {
+            let mut maker = ExampleMaker::new(translator);
+            let pairs = pairs.iter().inspect(|_| progress.advance(1));
+            pairs.filter_map(move |Pair { source, target, focus, people }| {
+                let target = if role == Role::Reread { "" } else { target };
+                let example = maker.example(source, target).transpose()?;
+                let mut rng = ChaCha8Rng::seed_from_u64(identity(source));
+                let is_ignored = |word| !focus.has(word) && !rng.random_bool(background);
+                let ignored = if focus.is_empty() { Vec::new() } else { maker.by_word(target, is_ignored) };
+                let ignored = if ignored.contains(&false) { ignored } else { Vec::new() };
+                let people = Result::from_iter(people.iter().map(|person| maker.locate(source, person)));
+                Some(example.and_then(|example| {
+                    Ok(Example { is_replay: role.is_replayed(), ignored, people: people?, ..example })
+                }))
+            })
+        });
     let examples: Vec<Example> = examples.collect::<Result<_, _>>()?;
     if examples.len() < pairs.len() {
         let count = pairs.len() - examples.len();

@@ -113,7 +113,7 @@ impl Engine {
     pub fn ask(self, job: impl Fn() -> Option<Job> + Send + Sync + 'static) -> Memo<Option<Answer>> {
         *self.askers.write_value() += 1;
         let (asker, job) = (self.askers.get_value(), Memo::new(move |_| job()));
-        Effect::new(move || match job.get() {
+        Effect::new(move |_| match job.get() {
             Some(job) => self.wanted.write().insert(asker, job),
             None => self.wanted.write().remove(&asker),
         });

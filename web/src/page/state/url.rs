@@ -44,7 +44,7 @@ impl Fields {
         };
         follow_url();
         window_event_listener(ev::hashchange, move |_| follow_url());
-        Effect::new(move || {
+        Effect::new(move |_| {
             let (found, history) = (UrlSearchParams::new().ok()?, window().history().ok()?);
             fields
                 .iter()
