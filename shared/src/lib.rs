@@ -2,7 +2,24 @@
 //! terminal or DOM.
 //!
 //! The text side is always there. The model side needs a back end: the feature `cpu`, `gpu` or
-//! `webgpu`.
+//! `webgpu`. Items that this documentation leaves out serve the `doctora` binary and may change.
+//!
+//! Reading a person's gender off any system's translation:
+//!
+//! ```
+//! use doctora_shared::{
+//!     Form, Language,
+//!     gender::{Detector, Reading, Statement, find_people},
+//! };
+//!
+//! let english = "The doctor packed her bag.";
+//! let doctor = find_people(english).remove(0);
+//! assert_eq!(doctor.gender, Statement::Stated(Form::Feminine));
+//!
+//! let detector = Detector::new(Language::German).unwrap();
+//! let found = detector.detect(english, &[doctor.span], "Der Arzt packte ihre Tasche.");
+//! assert_eq!(found[0].reading, Reading::Male);
+//! ```
 
 pub mod gender;
 mod language;
@@ -37,6 +54,8 @@ pub mod mining;
 mod model;
 #[cfg(feature = "model")]
 mod patch;
+#[cfg(all(test, feature = "debias", feature = "train"))]
+mod properties;
 #[cfg(feature = "model")]
 mod search;
 #[cfg(feature = "model")]

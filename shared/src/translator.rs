@@ -31,6 +31,17 @@ pub struct ModelFiles<'a> {
 }
 
 /// A base model with its patches and one target language. Clones share the weights.
+///
+/// ```
+/// use doctora_shared::{Beam, Device, ModelFiles, Translator};
+///
+/// let read = |file| std::fs::read(format!("../tests/fixtures/tiny-t5/{file}"));
+/// let (config, tokenizer, weights) = (read("config.json")?, read("tokenizer.json")?, read("model.safetensors")?);
+/// let files = ModelFiles { config: &config, tokenizer: &tokenizer, weights: &weights };
+/// let translator = Translator::load(files, Some("de"), &Device::cpu())?;
+/// assert_eq!(pollster::block_on(translator.translate(&["she is here"], Beam::GREEDY))?, ["sie ist hier"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Translator {
     pub(crate) model: Transformer,

@@ -19,10 +19,12 @@ mod downloads;
 mod embeddings;
 mod evaluate;
 mod experiment;
+mod formats;
 mod opus;
 mod page;
 mod parity;
 mod score;
+mod serve;
 mod support;
 mod train;
 mod translate;
@@ -66,6 +68,8 @@ fn main() {
         embeddings::tests,
         parity::tests,
         opus::tests,
+        formats::tests,
+        serve::tests,
         page::devices::tests,
         page::views::tests,
         page::workshop::tests,

@@ -256,6 +256,16 @@ fn added_pieces_and_a_new_target_vocabulary_are_learned() {
             "{out}"
         );
     }
+    let recipe = doctora.read("r.toml").replace("steps = 80\nrate = 0.03", "steps = 1\nrate = 0.00001");
+    doctora.write(
+        "r.toml",
+        format!(
+            "start_from = 'decoder'\n{}",
+            recipe.replace("full = ['decoder']", "rank = 0\nfreeze = ['encoder', 'embeddings']")
+        ),
+    );
+    doctora.ok("train r.toml --device cpu --out continued", "");
+    assert_eq!(doctora.ok("translate --model continued", "she helps"), "ella ayuda\n");
     doctora.ok("export --model adapter --out merged", "");
     assert_eq!(doctora.ok("translate --model merged", "the doctor is here"), "der жrzt ist hier\n");
     doctora.fails("export --model decoder --out refused", "a vocabulary of its own");

@@ -98,3 +98,21 @@ fn hard_debias_of_everything_leaves_words_equally_far_from_he_and_she() {
     assert!(gap(&base) > 0.01);
     assert!(gap(&patched(&base, Method::Hard, "encoder", TokenScope::All)) < 1e-4);
 }
+
+#[cfg(feature = "train")]
+proptest::proptest! {
+    #![proptest_config(crate::properties::seeded(40))]
+
+    #[test]
+    fn every_eraser_is_idempotent_and_leace_leaves_equal_means(width in 4..24usize, pairs in 3..40usize, seed: u64) {
+        let samples = || testing::planted(width, 2 * pairs, seed);
+        let [first, second] = [seed, !seed].map(|seed| testing::noise(width, pairs, seed));
+        let erasers = [leace::fit(&samples()), inlp::fit(samples(), 2), hard::fit(&first, &second)].map(Result::unwrap);
+        for eraser in &erasers {
+            let once = eraser.erase(&first);
+            proptest::prop_assert!(once != first && (eraser.erase(&once) - once).norm() < 1e-6);
+        }
+        let erased = labels::Samples { embeddings: erasers[0].erase(&samples().embeddings), ..samples() };
+        proptest::prop_assert!(testing::class_mean_gap(&erased) < 1e-6 * testing::class_mean_gap(&samples()));
+    }
+}

@@ -52,7 +52,7 @@ pub fn publish(system: &mut System, recordings: Option<&BTreeMap<String, Recorde
     let directions = Table::VARIANTS.iter().map(|&table| debiaser.direction(table)).collect::<Result<Vec<_>, _>>()?;
 
     let (mut examples, mut recorded) = (BTreeMap::new(), Vec::new());
-    variants::for_each(system, usual, |name, system| {
+    variants::for_each(system, usual, |name, key, system| {
         let mut translator = CachedTranslator::open(system, &Device::cpu(), Beam::GREEDY)?;
         let mut sentences = Vec::from_iter(site::examples().into_iter().map(|row| row.sentence));
         if translator.translator().takes_marks() {
@@ -60,7 +60,7 @@ pub fn publish(system: &mut System, recordings: Option<&BTreeMap<String, Recorde
         }
         let translations = translator.translate(&format!("the examples ({name})"), &sentences)?;
         examples.insert(name.into(), sentences.into_iter().zip(translations).collect());
-        recorded.extend(recordings.and_then(|all| Some((name, all.get(&system.fingerprint())?))));
+        recorded.extend(recordings.and_then(|all| Some((name, all.get(&key)?))));
         Ok(())
     })?;
     let board =

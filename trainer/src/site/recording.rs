@@ -23,7 +23,7 @@ const BUILT_IN: &[&[u8]] = &[];
 struct Recording {
     version: u32,
     hardware: String,
-    /// By the system's fingerprint, so that a changed patch never shows its forerunner's translations.
+    /// By the keys of [`variants::for_each`].
     systems: BTreeMap<String, Recorded>,
 }
 
@@ -42,7 +42,7 @@ pub fn record(model: &mut System, device: &Device, news_lines: usize) -> Result<
     let translator = model.load(&Device::cpu())?;
     let mut debiaser = Debiaser::new(&translator);
     let erasers = Method::VARIANTS.iter().map(|&method| Ok((method, debiaser.patch(&DebiasRecipe::usual(method))?)));
-    variants::for_each(model, erasers.collect::<Result<_>>()?, |name, system| {
+    variants::for_each(model, erasers.collect::<Result<_>>()?, |name, key, system| {
         let mut translator = CachedTranslator::open(system, device, Beam::GREEDY)?;
         let language =
             translator.translator().language().context("the model must translate into de, es, fr, he or ru")?;
@@ -51,17 +51,14 @@ pub fn record(model: &mut System, device: &Device, news_lines: usize) -> Result<
         let news = translator.translate(&format!("news ({name})"), &sources?)?;
         let (winomt, bleu) =
             (translator.translate(&format!("WinoMT ({name})"), &rows)?, metrics::bleu(&news, &[references?]));
-        systems.insert(
-            system.fingerprint(),
-            Recorded { name: name.into(), winomt, bleu: Score::new(&bleu), news_lines: news.len() },
-        );
+        systems.insert(key, Recorded { name: name.into(), winomt, bleu: Score::new(&bleu), news_lines: news.len() });
         Ok(())
     })?;
     let recording = Recording { version: VERSION, hardware: device::describe(device), systems };
     Ok(liblzma::encode_all(&serde_json::to_vec(&recording)?[..], 9)?)
 }
 
-/// Those that Doctora comes with, and those of `files`, by fingerprint.
+/// Those that Doctora comes with, and those of `files`, by key.
 pub fn load(files: &[std::path::PathBuf]) -> Result<BTreeMap<String, Recorded>> {
     let parse = |packed: &[u8]| -> Result<_> {
         let json: serde_json::Value = serde_json::from_slice(&liblzma::decode_all(packed)?)?;

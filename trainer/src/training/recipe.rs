@@ -17,7 +17,8 @@ use crate::{corpus::Upstream, counterfactual, input};
 
 pub const VERSION: i64 = 1;
 const BASE: &str = include_str!("../../../models/presets/base.toml");
-const PRESETS: [(&str, &str); 7] = [
+const PRESETS: [(&str, &str); 8] = [
+    ("spanish", include_str!("../../../models/presets/spanish.toml")),
     ("counterfactual", include_str!("../../../models/presets/counterfactual.toml")),
     ("one-person", include_str!("../../../models/presets/one-person.toml")),
     ("thesis-finetune", include_str!("../../../models/presets/thesis-finetune.toml")),
@@ -34,7 +35,7 @@ pub struct Recipe {
     preset: Option<String>,
     /// The model to go on from; without one, `model` describes a new one.
     pub parent: Option<String>,
-    /// A model whose last patch has the adapters to begin with.
+    /// A model whose last patch has the adapters, or the decoder of a new language, to begin with.
     pub start_from: Option<String>,
     pub source: String,
     pub target: Option<String>,

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use doctora_shared::{
-    Device, Translator,
+    Device, Patch, Translator,
     training::{Architecture, Example, ExampleMaker, Learner, NewModel, vocabulary},
 };
 use rand::{Rng, SeedableRng};
@@ -59,21 +59,20 @@ impl Start {
                 (system, start)
             }
         };
+        let mut earlier = recipe.start_from.as_deref().map(last_patch).transpose()?;
         let change = match (new_size, &recipe.vocabulary.pieces[..]) {
             (Some(size), _) => {
-                eprintln!("Learning a target vocabulary of up to {size} pieces");
                 system.target = Some(target.clone());
-                Some(vocabulary::new_target(&parent, &target, size, &sample)?)
+                earlier.take_if(|earlier| earlier.base_target().is_some()).map(Ok).or_else(|| {
+                    eprintln!("Learning a target vocabulary of up to {size} pieces");
+                    Some(vocabulary::new_target(&parent, &target, size, &sample))
+                })
             }
             (None, []) => None,
-            (None, pieces) => Some(vocabulary::add_pieces(&parent, pieces)?),
+            (None, pieces) => Some(vocabulary::add_pieces(&parent, pieces)),
         };
-        let mut learner = Learner::new(&parent, change, recipe.settings())?;
-        if let Some(name) = &recipe.start_from {
-            learner.start_from(
-                System::find(name, None)?.patches.last().with_context(|| format!("{name} has no patch"))?,
-            )?;
-        }
+        let mut learner = Learner::new(&parent, change.transpose()?, recipe.settings())?;
+        earlier.iter().try_for_each(|earlier| learner.start_from(earlier))?;
 
         let (translator, Prepared { corpora: pairs, validation: held_out, summaries }) =
             (learner.translator(), prepared);
@@ -89,6 +88,10 @@ impl Start {
         ensure!(corpora.iter().any(|(examples, _)| !examples.is_empty()), "no pair is left to train on");
         Ok(Self { system, learner, corpora, consolidated, validation, validation_pairs: held_out.concat(), summaries })
     }
+}
+
+fn last_patch(model: &str) -> Result<Patch> {
+    System::find(model, None)?.patches.pop().with_context(|| format!("{model} has no patch"))
 }
 
 fn vocabulary_sample(data: &Prepared) -> Vec<[&str; 2]> {
