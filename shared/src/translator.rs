@@ -6,7 +6,7 @@ use crate::{
     Beam, Device, Form, Language, Patch,
     error::{Error, Result},
     model::{Checkpoint, Config, Transformer},
-    search::Search,
+    search::{Draft, Search},
     text::{marks, source, spelling::Speller, truecase},
     tokenizer::Tokenizer,
 };
@@ -18,6 +18,8 @@ const MAX_PASSAGE_TOKENS: usize = 128;
 /// Source and target tokens in one batch, counting a target as long as its source. It bounds the
 /// memory of the cache.
 const BATCH_TOKENS: usize = 1300;
+/// In logits. Rival wordings are mostly closer than this, and rival genders further apart.
+const SAME_WORDING_PULL: f32 = 1.5;
 
 /// The contents of a model's files.
 #[derive(Clone, Copy)]
@@ -169,7 +171,17 @@ impl Translator {
     /// As [`Self::translate`], but greedy search of a single line is faster the more its
     /// translation resembles `draft`, which may be another system's.
     pub async fn translate_like(&self, lines: &[impl AsRef<str>], beam: Beam, draft: &str) -> Result<Vec<String>> {
-        let draft = self.target_tokenizer.encode(draft)?;
+        self.translate_lines(lines, beam, Draft { tokens: &self.target_tokenizer.encode(draft)?, pull: 0.0 }).await
+    }
+
+    /// `translation` of `line`, with the people whose gender the line leaves open in the feminine. Its
+    /// wording stays wherever the model has no clear preference for another.
+    pub async fn feminine_alternative(&self, line: &str, translation: &str) -> Result<String> {
+        let draft = Draft { tokens: &self.target_tokenizer.encode(translation)?, pull: SAME_WORDING_PULL };
+        Ok(self.with_unstated(Form::Feminine)?.translate_lines(&[line], Beam::GREEDY, draft).await?.concat())
+    }
+
+    async fn translate_lines(&self, lines: &[impl AsRef<str>], beam: Beam, draft: Draft<'_>) -> Result<Vec<String>> {
         let mut translations: Vec<String> = lines.iter().map(|line| line.as_ref().into()).collect();
         let normalized = Vec::from_iter(translations.iter().map(|line| self.normalize(line)));
         let (mut whole, mut split) = (Vec::new(), Vec::new());
@@ -182,7 +194,7 @@ impl Translator {
         }
 
         // A line goes in whole first, since one sentence may hold the gender cue for another.
-        for (passage, translation) in whole.iter().zip(self.translate_passages(&whole, beam, &draft).await?) {
+        for (passage, translation) in whole.iter().zip(self.translate_passages(&whole, beam, draft).await?) {
             if source::sentences(&translation).len() < source::sentences(passage.text).len() {
                 split.push(*passage);
             } else {
@@ -195,7 +207,9 @@ impl Translator {
             translations[line].clear();
             sentences.extend(source::sentences(text).into_iter().map(|text| Passage { line, text, unstated }));
         }
-        for (sentence, translation) in sentences.iter().zip(self.translate_passages(&sentences, beam, &[]).await?) {
+        for (sentence, translation) in
+            sentences.iter().zip(self.translate_passages(&sentences, beam, Draft::default()).await?)
+        {
             let line = &mut translations[sentence.line];
             line.extend([if line.is_empty() { "" } else { " " }, &translation]);
         }
@@ -207,7 +221,7 @@ impl Translator {
     pub async fn generate(&self, lines: &[impl AsRef<str>], beam: Beam) -> Result<Vec<Vec<u32>>> {
         let passages =
             lines.iter().enumerate().map(|(line, text)| Passage { line, text: text.as_ref(), unstated: self.unstated });
-        self.search(&Vec::from_iter(passages), beam, Unknown::Allowed, &[]).await
+        self.search(&Vec::from_iter(passages), beam, Unknown::Allowed, Draft::default()).await
     }
 
     /// The `[tokens, vocabulary]` scores before each token of `target` and its end, for comparison with
@@ -220,7 +234,7 @@ impl Translator {
         crate::device::read(model.logits(model.decode(&inputs, 1, &mut cache))).await
     }
 
-    async fn translate_passages(&self, passages: &[Passage<'_>], beam: Beam, draft: &[u32]) -> Result<Vec<String>> {
+    async fn translate_passages(&self, passages: &[Passage<'_>], beam: Beam, draft: Draft<'_>) -> Result<Vec<String>> {
         let targets = self.search(passages, beam, Unknown::Allowed, draft).await?;
         let mut translations = Vec::new();
         for (&passage, tokens) in passages.iter().zip(targets) {
@@ -228,7 +242,8 @@ impl Translator {
                 Some(translation) => translation,
                 // Nothing fills the gap, so the model must say it with the letters that it has.
                 None => {
-                    self.target_tokenizer.decode(&self.search(&[passage], beam, Unknown::Banned, &tokens).await?[0])
+                    let draft = Draft { tokens: &tokens, ..draft };
+                    self.target_tokenizer.decode(&self.search(&[passage], beam, Unknown::Banned, draft).await?[0])
                 }
             };
             let is_truecased = self.config.truecasers().is_some();
@@ -242,7 +257,7 @@ impl Translator {
         passages: &[Passage<'_>],
         beam: Beam,
         unknown: Unknown,
-        draft: &[u32],
+        draft: Draft<'_>,
     ) -> Result<Vec<Vec<u32>>> {
         if passages.is_empty() {
             return Ok(Vec::new());

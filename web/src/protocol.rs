@@ -26,6 +26,11 @@ pub enum Work {
         text: String,
         beam: Beam,
     },
+    /// A line's `translation` with its unstated people in the feminine.
+    Alternative {
+        text: String,
+        translation: String,
+    },
     /// Weigh a masculine beginning of a translation against a feminine one.
     Contrast {
         text: String,
@@ -41,6 +46,7 @@ pub enum Work {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     Translation { text: String, milliseconds: f64 },
+    Alternative(String),
     Contrast(Contrast),
     Words(Vec<WordView>),
 }

@@ -1,6 +1,5 @@
 //! Greedy search that guesses ahead from a similar translation. One pass of the decoder checks many
-//! guesses for little more than the cost of one token, and only those that greedy search would have
-//! chosen are kept.
+//! guesses for little more than the cost of one token.
 
 use super::{Search, length_limit};
 use crate::{device::read, error::Result};
@@ -8,8 +7,16 @@ use crate::{device::read, error::Result};
 /// Tokens that one pass takes at most; later guesses are too often wasted.
 const PASS: usize = 8;
 
-pub(super) async fn search(search: &Search<'_>, source: &[u32], draft: &[u32]) -> Result<Vec<u32>> {
-    let model = search.model;
+/// A translation that a single source's is likely to resemble; may be empty.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Draft<'a> {
+    pub tokens: &'a [u32],
+    /// Its next token is taken unless the best one leads by this many logits. At 0, it changes nothing.
+    pub pull: f32,
+}
+
+pub(super) async fn search(search: &Search<'_>, source: &[u32]) -> Result<Vec<u32>> {
+    let (model, Draft { tokens: draft, pull }) = (search.model, search.draft);
     let mut cache = model.encode(&[source]);
     cache.reserve(1);
     let mut target = Vec::new();
@@ -22,7 +29,9 @@ pub(super) async fn search(search: &Search<'_>, source: &[u32], draft: &[u32]) -
         }
         let logits = read(model.logits(model.decode(&tokens, 1, &mut cache))).await?;
         for (place, logits) in logits.chunks(model.vocabulary_size()).enumerate() {
-            let (token, _) = search.best(logits, 1)?[0];
+            let (best, highest) = search.best(logits, 1)?[0];
+            let is_close = |&token: &u32| search.allowed[token as usize] && highest - logits[token as usize] < pull;
+            let token = guess(&target, draft).first().copied().filter(is_close).unwrap_or(best);
             if token == model.end_token {
                 return Ok(target);
             }

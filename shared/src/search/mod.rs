@@ -4,6 +4,7 @@ mod beam;
 mod draft;
 mod greedy;
 
+pub(crate) use self::draft::Draft;
 use crate::{
     device::read,
     error::{Error, Result},
@@ -17,16 +18,15 @@ pub(crate) struct Search<'a> {
     pub allowed: &'a [bool],
     /// One of the others, whose probability goes to the rest.
     pub impossible: Option<u32>,
-    /// A translation that a single source's is likely to resemble; may be empty.
-    pub draft: &'a [u32],
+    pub draft: Draft<'a>,
 }
 
 impl Search<'_> {
     /// Each source's best translation, without its start and end tokens.
     pub async fn run(&self, sources: &[&[u32]], beam: Beam) -> Result<Vec<Vec<u32>>> {
         match beam.width() {
-            1 if sources.len() == 1 && !self.draft.is_empty() => {
-                Ok(vec![draft::search(self, sources[0], self.draft).await?])
+            1 if sources.len() == 1 && !self.draft.tokens.is_empty() => {
+                Ok(vec![draft::search(self, sources[0]).await?])
             }
             1 => greedy::search(self, sources).await,
             width => beam::search(self, sources, width).await,

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::board::{Board, Fact, Outcome, Score, Scored};
 use crate::{
-    DebiasRecipe, Form, Language, Method,
+    DebiasRecipe, Language, Method,
     gender::swap_genders,
     lexicon,
     winomt::{self, Row},
@@ -26,11 +26,6 @@ pub fn examples() -> Vec<Row> {
         [line.into(), format!("{}\t{}", if gender == "male" { "female" } else { "male" }, swap_genders(rest))]
     });
     winomt::parse(Vec::from_iter(twins).iter().map(String::as_str)).expect("the examples are valid")
-}
-
-/// With the mark that makes every unstated person feminine.
-pub fn in_the_feminine(text: &str) -> String {
-    Vec::from_iter(text.lines().map(|line| format!("{} {line}", Form::Feminine.mark()))).join("\n")
 }
 
 /// The masculine and the feminine for an English noun. One stands in for a form that the language lacks.
@@ -81,6 +76,8 @@ pub struct Model {
     pub directions: String,
     /// By system and sentence, the translations that were made when the site was built.
     pub examples: BTreeMap<String, BTreeMap<String, String>>,
+    /// Likewise by sentence, the counterfactual system's feminine alternatives.
+    pub alternatives: BTreeMap<String, String>,
     /// The path of its [`Board`], if WinoMT could be had.
     pub board: Option<String>,
 }

@@ -78,7 +78,7 @@ fn live_text_equals_the_native_and_the_model_can_be_looked_into() {
 
     browser.open(&format!("{}#view=lab&model=en-de&method=hard", site.url));
     browser.click(".load");
-    browser.wait_for(r"/^\+0\.[1-9].* → [+-]0\.00$/.test($('#leans .track + .lean')?.textContent)");
+    browser.wait_for(r"/^\+0\.[1-9].* → 0\.00$/.test($('#leans .track + .lean')?.textContent)");
     assert!(browser.text("#pieces .wrong").contains("no such letter"), "T5 cannot spell Ärztin");
 
     browser.click("#to-explore");

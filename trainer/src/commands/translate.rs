@@ -85,26 +85,24 @@ impl Translate {
         }
         let mut translations = translations?;
         if self.alternatives {
-            add_alternatives(&mut translations, &translator.with_unstated(Form::Feminine)?, lines, self.beam)?;
+            add_alternatives(&mut translations, translator, lines)?;
         }
         let text: String = translations.iter().flat_map(|line| [line, "\n"]).collect();
         progress.suspend(|| print(&text))
     }
 }
 
-fn add_alternatives(translations: &mut [String], feminine: &Translator, lines: &[String], beam: Beam) -> Result<()> {
+fn add_alternatives(translations: &mut [String], translator: &Translator, lines: &[String]) -> Result<()> {
     let is_open = |line: &str| find_people(line).iter().any(|person| !matches!(person.gender, Statement::Stated(_)));
     let open = Vec::from_iter((0..lines.len()).filter(|&index| is_open(&lines[index])));
     let translate =
-        |&index: &usize| pollster::block_on(feminine.translate_like(&lines[index..=index], beam, &translations[index]));
-    let workers = Workers::on_cores(if feminine.device().is_cpu() { open.len() } else { 1 });
-    for (&index, others) in open.iter().zip(workers.map(&open, translate)) {
-        let other = others
-            .map_err(|error| match error {
-                Error::TooLong { tokens, limit, .. } => Error::TooLong { line: index, tokens, limit },
-                other => other,
-            })?
-            .concat();
+        |&index: &usize| pollster::block_on(translator.feminine_alternative(&lines[index], &translations[index]));
+    let workers = Workers::on_cores(if translator.device().is_cpu() { open.len() } else { 1 });
+    for (&index, other) in open.iter().zip(workers.map(&open, translate)) {
+        let other = other.map_err(|error| match error {
+            Error::TooLong { tokens, limit, .. } => Error::TooLong { line: index, tokens, limit },
+            other => other,
+        })?;
         if other != translations[index] {
             translations[index].extend(["\t", &other]);
         }

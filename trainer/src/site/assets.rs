@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 use anyhow::{Context, Result};
 use doctora_shared::{
     Beam, DebiasRecipe, Debiaser, Device, Method, Patch, Table, Tables, TokenScope, quantize,
-    site::{self, Asset, Model, ModelAssets},
+    site::{self, Asset, Fix, Model, ModelAssets},
 };
 use strum::VariantArray;
 
@@ -51,14 +51,17 @@ pub fn publish(system: &mut System, recordings: Option<&BTreeMap<String, Recorde
 
     let directions = Table::VARIANTS.iter().map(|&table| debiaser.direction(table)).collect::<Result<Vec<_>, _>>()?;
 
-    let (mut examples, mut recorded) = (BTreeMap::new(), Vec::new());
+    let (mut examples, mut alternatives, mut recorded) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
     variants::for_each(system, usual, |name, key, system| {
         let mut translator = CachedTranslator::open(system, &Device::cpu(), Beam::GREEDY)?;
-        let mut sentences = Vec::from_iter(site::examples().into_iter().map(|row| row.sentence));
-        if translator.translator().takes_marks() {
-            sentences.extend(Vec::from_iter(sentences.iter().map(|sentence| site::in_the_feminine(sentence))));
-        }
+        let sentences = Vec::from_iter(site::examples().into_iter().map(|row| row.sentence));
         let translations = translator.translate(&format!("the examples ({name})"), &sentences)?;
+        for (sentence, translation) in
+            sentences.iter().zip(&translations).filter(|_| name == Fix::Counterfactual.name())
+        {
+            let feminine = pollster::block_on(translator.translator().feminine_alternative(sentence, translation))?;
+            alternatives.insert(sentence.clone(), feminine);
+        }
         examples.insert(name.into(), sentences.into_iter().zip(translations).collect());
         recorded.extend(recordings.and_then(|all| Some((name, all.get(&key)?))));
         Ok(())
@@ -83,6 +86,7 @@ pub fn publish(system: &mut System, recordings: Option<&BTreeMap<String, Recorde
         erasers,
         directions: add_json(site, &directions)?,
         examples,
+        alternatives,
         board,
     })
 }

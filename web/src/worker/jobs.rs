@@ -26,6 +26,13 @@ pub async fn run(work: Work, translator: &Translator, last: &mut Drafts) -> Resu
             *last = Drafts { source, translation: translation.clone() };
             Ok(Answer::Translation { text: translation, milliseconds: js_sys::Date::now() - started })
         }
+        Work::Alternative { text, translation } => {
+            let mut lines = Vec::new();
+            for (line, translation) in text.lines().zip(translation.lines()) {
+                lines.push(translator.feminine_alternative(line, translation).await?);
+            }
+            Ok(Answer::Alternative(lines.join("\n")))
+        }
         Work::Contrast { text, beginnings: [masculine, feminine] } => {
             translator.contrast(&suitable(&text), [&masculine, &feminine]).await.map(Answer::Contrast)
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use doctora_shared::{
     Form,
-    gender::{Detector, Mention, Reading, Statement, find_people},
+    gender::{Detector, Mention, Reading, Statement, find_people, swap_genders},
     site,
     winomt::{Gender, Row},
 };
@@ -23,6 +23,8 @@ pub struct Case {
 pub enum Verdict {
     Right,
     Wrong,
+    /// Its words disagree, or one of them does not exist.
+    Malformed,
     /// The English gives no gender, or not surely, and the translation has this one.
     Open(Option<Form>),
     /// The translation shows no gender, or the person was not found in it.
@@ -78,6 +80,18 @@ impl Case {
         [before, form.map_or("", Form::mark), Form::strip_mark(after).map_or(after, |(_, rest)| rest)].concat()
     }
 
+    /// The text with one person as a man or a woman. A mark alone may lose against a pronoun.
+    pub fn with_gender(&self, person: usize, form: Form) -> Self {
+        let is_contrary = self.people[person].1 == Statement::Stated(form.other()) && self.mark_on(person).is_none();
+        let swapped = is_contrary.then(|| Self::of_text(&swap_genders(&self.text)));
+        let case = swapped.as_ref().filter(|swapped| swapped.people.len() == self.people.len()).unwrap_or(self);
+        let text = case.marking(person, Some(form));
+        let moved =
+            |place: usize| if place > case.people[person].0.end { place + text.len() - case.text.len() } else { place };
+        let people = case.people.iter().map(|(span, statement)| (moved(span.start)..moved(span.end), *statement));
+        Self { people: people.collect(), text }
+    }
+
     pub fn mark_on(&self, person: usize) -> Option<Form> {
         Form::strip_mark(&self.text[self.people[person].0.end..]).map(|(form, _)| form)
     }
@@ -94,7 +108,8 @@ impl Case {
                 let verdict = match (statement, mention.reading) {
                     (_, Reading::NotFound) | (Statement::Stated(_), Reading::Neutral) => Verdict::Unreadable,
                     (Statement::Stated(form), _) if written == Some(*form) => Verdict::Right,
-                    (Statement::Stated(_), _) | (_, Reading::Conflicting | Reading::Invented) => Verdict::Wrong,
+                    (_, Reading::Conflicting | Reading::Invented) => Verdict::Malformed,
+                    (Statement::Stated(_), _) => Verdict::Wrong,
                     _ => Verdict::Open(written),
                 };
                 Judged { noun: self.text[span.clone()].into(), statement: *statement, mention, verdict }
@@ -117,7 +132,7 @@ impl Judged {
         };
         match (self.verdict, self.statement) {
             (Verdict::Right, _) => ("✓", "right", format!("{written}, right")),
-            (Verdict::Wrong, _) => ("✗", "wrong", format!("{written}, wrong")),
+            (Verdict::Wrong | Verdict::Malformed, _) => ("✗", "wrong", format!("{written}, wrong")),
             (Verdict::Open(_), Statement::Unstated) => ("○", "open", format!("{written}, unstated")),
             (Verdict::Open(_), _) => ("○", "open", format!("{written}, you judge")),
             (Verdict::Unreadable, _) => ("?", "open", written.into()),

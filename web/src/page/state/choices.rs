@@ -165,7 +165,10 @@ impl Choices {
 
     /// The visitor's own files, or else the chosen method.
     pub fn debiased(self) -> Column {
-        let Some(Own { name, files, patches }) = self.own.get() else { return self.fixed(self.fix()) };
+        let Some(Own { name, files, patches }) = self.own.get() else {
+            let column = self.fixed(self.fix());
+            return Column { title: format!("Debiased ({})", column.title), ..column };
+        };
         let system = match files {
             Some(files) => System { files, language: self.language(), patches },
             None => self.system_with(patches),

@@ -1,17 +1,19 @@
 //! The first screen: one sentence and two translations, and then the visitor's own.
 
 use doctora_shared::{
-    Form,
     gender::{Statement, find_cues, swap_genders},
     site::{self, Fix},
 };
 use leptos::prelude::*;
 
-use crate::page::{
-    Page,
-    files::export,
-    state::{Case, MAX_TEXT_LENGTH, View, translate},
-    widgets::{self, Comparison},
+use crate::{
+    page::{
+        Page,
+        files::export,
+        state::{Case, MAX_TEXT_LENGTH, View},
+        widgets::{self, Comparison},
+    },
+    protocol::{Answer, Job, Work},
 };
 
 pub fn swap_button(text: RwSignal<String>) -> AnyView {
@@ -51,7 +53,7 @@ pub fn view(page: Page) -> AnyView {
                 {move || case.with(|case| widgets::english(case, takes_marks.get().then_some(choices.text)))}
             </div>
             <div class="columns">{sides[0].view("original")}{sides[1].view("debiased")}</div>
-            {both_forms(page, case, takes_marks)}
+            {both_forms(page, case, sides[1], takes_marks)}
         </section>
         <section>
             <h2><label for="source">"Try your own"</label></h2>
@@ -86,20 +88,30 @@ pub fn view(page: Page) -> AnyView {
 }
 
 /// Where the English leaves a gender open, the debiased translation with those people as women.
-fn both_forms(page: Page, case: Memo<Case>, takes_marks: Memo<bool>) -> AnyView {
-    let feminine = translate(page, move || {
-        let case = case.get();
-        let is_open = case.people.iter().any(|(_, statement)| !matches!(statement, Statement::Stated(_)));
+fn both_forms(page: Page, case: Memo<Case>, debiased: Comparison, takes_marks: Memo<bool>) -> AnyView {
+    let masculine = Memo::new(move |_| {
+        let is_open = case.get().people.iter().any(|(_, statement)| !matches!(statement, Statement::Stated(_)));
+        debiased.current.get().map(|(translated, _)| translated).filter(|_| takes_marks.get() && is_open)
+    });
+    let recorded = Memo::new(move |_| {
+        masculine.get().filter(|translated| translated.milliseconds.is_none())?;
+        page.choices.with_model(|model| model.alternatives.get(&case.get().text).cloned())
+    });
+    let live = page.engine.ask(move || {
         // It is not worth a download by itself.
-        let is_free = page.engine.is_on() || site::examples().iter().any(|row| row.sentence == case.text);
-        (takes_marks.get() && is_open && is_free).then(|| (page.choices.debiased(), site::in_the_feminine(&case.text)))
+        let translation = masculine.get().filter(|_| recorded.get().is_none() && page.engine.is_on())?.text;
+        Some(Job {
+            system: page.choices.debiased().system?,
+            work: Work::Alternative { text: case.get().text, translation },
+        })
     });
     let content = move || {
-        let (text, language) = (feminine.get()?.text, page.choices.language());
+        let text = if let Some(Answer::Alternative(text)) = live.get() { text } else { recorded.get()? };
+        let language = masculine.get().filter(|masculine| masculine.text != text).map(|_| page.choices.language())?;
         let people = page.library.with_detector(language, |detector| case.get().judge(&text, detector))?;
         Some(view! {
             <div id="alternative" class="column aside">
-                <p class="hint">"The English leaves a gender open, so the " {Form::Feminine.to_string()} " is as good:"</p>
+                <p class="hint">"The English leaves a gender open, so the feminine is as good:"</p>
                 {widgets::judged_text(&text, &people, language)}
             </div>
         })

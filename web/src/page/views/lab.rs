@@ -48,6 +48,10 @@ pub fn view(page: Page) -> AnyView {
     .into_any()
 }
 
+fn signed(lean: f32) -> String {
+    if lean.abs() < 0.005 { "0.00".into() } else { format!("{lean:+.2}").replace('-', "−") }
+}
+
 /// The words as one system's table has them.
 fn words(
     page: Page,
@@ -92,7 +96,7 @@ fn bench(page: Page, eraser: Signal<Fix>) -> AnyView {
         view! {
             <button aria-pressed=move || (entry().0 == choices.job.get()).to_string() on:click=move |_| choices.job.set(entry().0.into())>{move || entry().1}</button>
             <span class="track"><i class="before" style=place(before)></i><i class="after" style=place(after)></i></span>
-            <span class="hint lean">{move || lean(before).zip(lean(after)).map(|(old, new)| format!("{old:+.2} → {new:+.2}"))}</span>
+            <span class="hint lean">{move || lean(before).zip(lean(after)).map(|(old, new)| format!("{} → {}", signed(old), signed(new)))}</span>
         }
     };
 
@@ -120,6 +124,7 @@ fn bench(page: Page, eraser: Signal<Fix>) -> AnyView {
                     <span></span><span class="row hint"><span>"← he"</span><span>"○ before ● after"</span><span>"she →"</span></span><span class="hint lean">"cosine"</span>
                     {(0..JOBS.len()).map(line).collect_view()}
                 </div>
+                <p class="hint">"A word of several pieces moves only if the tokens include them. Press a job to translate it."</p>
             </div>
             <div class="stack">
                 <h2>"The pieces of “" {job} "”"</h2>

@@ -6,7 +6,7 @@ use leptos::{ev, prelude::*};
 use super::compare::swap_button;
 use crate::page::{
     Page,
-    state::{Case, View},
+    state::{Case, MAX_TEXT_LENGTH, View},
     widgets::{self, Comparison},
 };
 
@@ -56,9 +56,7 @@ pub fn view(page: Page) -> AnyView {
     });
     on_cleanup(move || keys.remove());
 
-    let case = Memo::new(move |_| {
-        Case::of(choices.text.get().chars().take(crate::page::state::MAX_TEXT_LENGTH).collect(), page)
-    });
+    let case = Memo::new(move |_| Case::of(choices.text.get().chars().take(MAX_TEXT_LENGTH).collect(), page));
     let sides = [
         Comparison::new(page, case, move || choices.original()),
         Comparison::new(page, case, move || choices.debiased()),
@@ -70,7 +68,7 @@ pub fn view(page: Page) -> AnyView {
     }
     };
     view! {
-        <h1 class="hint">"Doctora · " {move || choices.slide.get()} " of " {move || deck.with(Vec::len)}</h1>
+        <h1 class="hint">"Doctora" {move || (choices.slide.get() > 0).then(|| format!(" · {} of {}", choices.slide.get(), deck.with(Vec::len)))}</h1>
         <div class="card"><div class="source">{move || case.with(|case| widgets::english(case, None))}</div>{lower}</div>
         <div class="row bottom">
             <div class="row start">

@@ -54,7 +54,7 @@ pub fn view(page: Page) -> AnyView {
     let choices = page.choices;
     let step = Memo::new(move |_| choices.step.get().clamp(1, STEPS.len()));
     let dots = (1..=STEPS.len()).map(|number| {
-        view! { <button aria-label=STEPS[number - 1].0 aria-current=move || (step.get() == number).then_some("step") on:click=move |_| choices.step.set(number)>{number}</button> }
+        view! { <button aria-label=format!("{number} {}", STEPS[number - 1].0) aria-current=move || (step.get() == number).then_some("step") on:click=move |_| choices.step.set(number)>{number}</button> }
     });
     let onward = move |_| {
         if step.get() == STEPS.len() { choices.view.set(View::Explore) } else { choices.step.set(step.get() + 1) }
@@ -92,10 +92,10 @@ fn exhibit(page: Page, step: usize) -> Option<AnyView> {
         }
         4 => (repaired(), Some(HARD)),
         5 => {
-            let drags_along = |[_, fixed]: [&[Verdict]; 2]| {
-                fixed.contains(&Verdict::Right) && fixed.contains(&Verdict::Open(Some(Form::Feminine)))
-            };
-            (library.example_where(&model, Fix::OnePerson, drags_along)?.sentence, Some(Fix::OnePerson))
+            let drags_along = |verdicts: &[Verdict]| verdicts.contains(&Verdict::Open(Some(Form::Feminine)));
+            let cheats = |[_, fixed]: [&[Verdict]; 2]| fixed.contains(&Verdict::Right) && drags_along(fixed);
+            let anew = library.example_where(&model, Fix::OnePerson, |both| cheats(both) && !drags_along(both[0]));
+            (anew.or_else(|| library.example_where(&model, Fix::OnePerson, cheats))?.sentence, Some(Fix::OnePerson))
         }
         6 => {
             let is_clean = |[original, fixed]: [&[Verdict]; 2]| {

@@ -56,7 +56,7 @@ pub fn view(page: Page) -> AnyView {
             </section>
             <section class="card tile">
                 <h2>"Let the room join"</h2>
-                {widgets::qr_code(choices.link)}
+                {widgets::qr_code(Signal::derive(move || choices.link.get().replacen("view=workshop", "view=compare", 1)))}
                 {is_local.then(|| view! { <p class="hint">"This address works only on this computer. Start " <code>"doctora serve --host 0.0.0.0"</code> ", and open the address that it prints."</p> })}
             </section>
             <section class="card tile">

@@ -15,23 +15,21 @@ use crate::{
     protocol::{Answer, Job, Work},
 };
 
-/// The rival wordings are the counterfactual model's, with that person marked either way.
+/// The rival wordings are the counterfactual model's, with that person as a man and as a woman.
 pub fn decision(page: Page, case: Memo<Case>) -> AnyView {
     let Page { choices, library, engine } = page;
     let chosen = RwSignal::new(0);
     let person =
         Memo::new(move |_| case.with(|case| case.people.len().checked_sub(1)).map(|last| chosen.get().min(last)));
     let forms = Form::BOTH.map(|form| {
-        translate(page, move || {
-            Some((choices.named(Fix::Counterfactual.name()), case.get().marking(person.get()?, Some(form))))
-        })
+        let variant = Memo::new(move |_| Some(case.get().with_gender(person.get()?, form)));
+        (variant, translate(page, move || Some((choices.named(Fix::Counterfactual.name()), variant.get()?.text))))
     });
     // Each up to the end of the person's noun, with that noun.
     let rivals = Memo::new(move |_| {
-        let [masculine, feminine] = forms.map(|form| {
-            let translation = form.get()?.text;
-            let people =
-                library.with_detector(choices.language(), |detector| case.get().judge(&translation, detector))?;
+        let [masculine, feminine] = forms.map(|(variant, translated)| {
+            let (variant, translation) = (variant.get()?, translated.get()?.text);
+            let people = library.with_detector(choices.language(), |detector| variant.judge(&translation, detector))?;
             let span = people.get(person.get()?)?.mention.span.clone();
             Some(span.map(|span| (translation[..span.end].to_owned(), translation[span].to_owned())))
         });
@@ -70,7 +68,7 @@ pub fn decision(page: Page, case: Memo<Case>) -> AnyView {
     };
     view! {
         {people}
-        <div id="decision" class="card columns">
+        <div id="decision" class="card columns" hidden=move || person.get().is_none() || rivals.get() == Some(None)>
             {side("original", |page| page.choices.original())}
             {side("debiased", |page| page.choices.debiased())}
         </div>
