@@ -14,10 +14,11 @@ pub struct Record {
     #[command(flatten)]
     model: ModelFlags,
     /// Measure BLEU on this many lines of news
-    #[arg(long, value_name = "N", default_value = "500")]
+    #[arg(long, value_name = "N", default_value = "1000")]
     news_lines: NonZeroUsize,
     #[arg(long, value_enum, default_value = "auto")]
     device: DeviceChoice,
+    /// A new file, or an earlier recording, whose unchanged systems are kept
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }
@@ -25,10 +26,9 @@ pub struct Record {
 impl Record {
     pub fn run(self) -> Result<()> {
         storage::ensure_replaceable_if(&self.out, |_| recording::load(std::slice::from_ref(&self.out)).is_ok())?;
-        storage::write(
-            &self.out,
-            &recording::record(&mut self.model.find()?, &self.device.open()?, self.news_lines.get())?,
-        )?;
+        let known = recording::load(&Vec::from_iter(self.out.is_file().then(|| self.out.clone())))?;
+        let packed = recording::record(&mut self.model.find()?, &self.device.open()?, self.news_lines.get(), known)?;
+        storage::write(&self.out, &packed)?;
         eprintln!("Wrote {}. Give it to `site` or `serve` as --recording", self.out.display());
         Ok(())
     }

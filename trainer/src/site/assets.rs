@@ -9,7 +9,7 @@ use doctora_shared::{
 };
 use strum::VariantArray;
 
-use super::{add_json, board, recording::Recorded, variants};
+use super::{add_json, board, recording::Recordings, variants};
 use crate::{
     models::{System, TUNED},
     progress::Progress,
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Without `recordings`, there is no scoreboard.
-pub fn publish(system: &mut System, recordings: Option<&BTreeMap<String, Recorded>>, site: &Path) -> Result<Model> {
+pub fn publish(system: &mut System, recordings: Option<&Recordings>, site: &Path) -> Result<Model> {
     let translator = system.load(&Device::cpu())?;
     let language = translator
         .language()

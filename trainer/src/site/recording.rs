@@ -1,7 +1,7 @@
 //! Every method's translations of WinoMT, by row and without the English, so that the page can show
 //! them before it has a model.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::{Context, Result};
 use doctora_shared::{Beam, DebiasRecipe, Debiaser, Device, Method, metrics, site::Score};
@@ -17,14 +17,16 @@ use crate::{
 };
 
 const VERSION: u32 = 1;
-const BUILT_IN: &[&[u8]] = &[];
+const BUILT_IN: &[&[u8]] = &[include_bytes!("../../../models/recordings/en-de.json.xz")];
+
+/// By the keys of [`variants::for_each`].
+pub type Recordings = BTreeMap<String, Recorded>;
 
 #[derive(Serialize, Deserialize)]
 struct Recording {
     version: u32,
     hardware: String,
-    /// By the keys of [`variants::for_each`].
-    systems: BTreeMap<String, Recorded>,
+    systems: Recordings,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,14 +37,19 @@ pub struct Recorded {
     news_lines: usize,
 }
 
-/// As xz-packed JSON. `news_lines` is the sample that BLEU is measured on.
-pub fn record(model: &mut System, device: &Device, news_lines: usize) -> Result<Vec<u8>> {
+/// As xz-packed JSON. `news_lines` is the sample that BLEU is measured on. Systems that are `known` are
+/// not translated again.
+pub fn record(model: &mut System, device: &Device, news_lines: usize, mut known: Recordings) -> Result<Vec<u8>> {
     let rows = Vec::from_iter(sets::winomt("full")?.into_iter().map(|row| row.sentence));
     let mut systems = BTreeMap::new();
     let translator = model.load(&Device::cpu())?;
     let mut debiaser = Debiaser::new(&translator);
     let erasers = Method::VARIANTS.iter().map(|&method| Ok((method, debiaser.patch(&DebiasRecipe::usual(method))?)));
     variants::for_each(model, erasers.collect::<Result<_>>()?, |name, key, system| {
+        if let Some(recorded) = known.remove(&key).filter(|recorded| recorded.news_lines == news_lines) {
+            systems.insert(key, recorded);
+            return Ok(());
+        }
         let mut translator = CachedTranslator::open(system, device, Beam::GREEDY)?;
         let language =
             translator.translator().language().context("the model must translate into de, es, fr, he or ru")?;
@@ -58,8 +65,8 @@ pub fn record(model: &mut System, device: &Device, news_lines: usize) -> Result<
     Ok(liblzma::encode_all(&serde_json::to_vec(&recording)?[..], 9)?)
 }
 
-/// Those that Doctora comes with, and those of `files`, by key.
-pub fn load(files: &[std::path::PathBuf]) -> Result<BTreeMap<String, Recorded>> {
+/// Those that Doctora comes with, and those of `files`.
+pub fn load(files: &[PathBuf]) -> Result<Recordings> {
     let parse = |packed: &[u8]| -> Result<_> {
         let json: serde_json::Value = serde_json::from_slice(&liblzma::decode_all(packed)?)?;
         anyhow::ensure!(json["version"].as_u64() <= Some(VERSION.into()), "it is of a newer format; upgrade Doctora");
