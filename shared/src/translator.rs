@@ -19,7 +19,7 @@ const MAX_PASSAGE_TOKENS: usize = 128;
 /// memory of the cache.
 const BATCH_TOKENS: usize = 1300;
 /// In logits. Rival wordings are mostly closer than this, and rival genders further apart.
-const SAME_WORDING_PULL: f32 = 1.5;
+const SAME_WORDING_PULL: f32 = 1.0;
 
 /// The contents of a model's files.
 #[derive(Clone, Copy)]

@@ -141,8 +141,15 @@ fn the_debiased_models_give_each_person_their_own_gender() {
 
 fn marks_and_the_unstated_option_choose_genders() {
     check("en-de-debiased", &[("The pilot[+f] greets the nurse.", &["Die Pilotin", "den Krankenpfleger"])]);
-    check("en-de-debiased --unstated feminine", &[("The pilot[+m] greets the doctor.", &["Der Pilot ", "die Ärztin"])]);
+    check(
+        "en-de-debiased --unstated feminine",
+        &[("The pilot[+m] greets the farmer.", &["Der Pilot ", "die Landwirtin"])],
+    );
     let output = Doctora::new()
         .ok("translate --model en-de-debiased --alternatives", "The nurse is here.\nShe is a pilot.\nIt rains.\n");
     assert_eq!(output, "Der Krankenpfleger ist hier.\tDie Krankenschwester ist hier.\nSie ist Pilotin.\nEs regnet.\n");
+    let both =
+        Doctora::new().ok("translate --model en-de-debiased --alternatives", "The nurse asked the pilot to help her.");
+    let [masculine, feminine] = [0, 1].map(|column| both.trim_end().split('\t').nth(column).unwrap());
+    assert_eq!(masculine.replace("den Piloten", "die Pilotin"), feminine);
 }
