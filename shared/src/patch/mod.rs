@@ -5,6 +5,8 @@ pub(crate) mod erasure;
 pub(crate) mod replacement;
 pub(crate) mod vocabulary;
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -71,6 +73,12 @@ impl Patch {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let reader = Reader::new(bytes, &FORMAT)?;
         let header: Header = reader.header()?.ok_or_else(|| reader.error("Doctora did not write it".into()))?;
+        let adapted = header.adapters.iter().map(|adapter| (&adapter.weight, "adapts"));
+        let mut seen = HashSet::new();
+        let mut changes = adapted.chain(header.replacements.iter().map(|new| (&new.weight, "replaces")));
+        if let Some((weight, verb)) = changes.find(|&change| !seen.insert(change)) {
+            return Err(reader.error(format!("it {verb} {weight} twice")));
+        }
         let erasures =
             header.erasures.into_iter().enumerate().map(|(index, header)| Erasure::read(&reader, index, header));
         let adapters = header.adapters.into_iter().map(|header| Adapter::read(&reader, header));

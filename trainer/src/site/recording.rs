@@ -17,7 +17,10 @@ use crate::{
 };
 
 const VERSION: u32 = 1;
-const BUILT_IN: &[&[u8]] = &[include_bytes!("../../../models/recordings/en-de.json.xz")];
+const BUILT_IN: &[&[u8]] = &[
+    include_bytes!("../../../models/recordings/en-de.json.xz"),
+    include_bytes!("../../../models/recordings/en-fr.json.xz"),
+];
 
 /// By the keys of [`variants::for_each`].
 pub type Recordings = BTreeMap<String, Recorded>;

@@ -70,7 +70,7 @@ pub fn english(case: &Case, choose: Option<RwSignal<String>>) -> AnyView {
 pub fn judged_text(translation: &str, people: &[Judged], language: Language) -> AnyView {
     let found = people.iter().filter_map(|judged| {
         let (span, (shape, class, words)) = (judged.mention.span.clone()?, judged.describe());
-        Some((span.clone(), labelled(class.into(), &translation[span], format!("{shape} {}: {words}", judged.noun))))
+        Some((span.clone(), labelled(class.into(), &translation[span], format!("{shape} {}:\n{words}", judged.noun))))
     });
     let lost =
         Vec::from_iter(people.iter().filter(|judged| judged.mention.span.is_none()).map(|judged| judged.noun.as_str()));

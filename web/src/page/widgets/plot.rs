@@ -30,9 +30,15 @@ pub fn scatter([across, up]: [Axis; 2], points: Vec<Point>, pick: Callback<Strin
         [0.0, 0.25, 0.5, 0.75, 1.0]
             .map(|share| view! { <span>{(axis.range[0] + share * (axis.range[1] - axis.range[0])).to_string()}</span> })
     };
+    let labelled = points.iter().filter(|point| point.is_labelled);
+    let labelled =
+        Vec::from_iter(labelled.map(|point| [percent(&across, point.place[0]), percent(&up, point.place[1])]));
+    let has_room_to_the_right = |[x, y]: [f64; 2]| {
+        x < 60.0 && !labelled.iter().any(|other| other[0] > x && other[0] < x + 25.0 && (other[1] - y).abs() < 7.0)
+    };
     let points = points.into_iter().map(|Point { name, place: [x, y], class, is_labelled }| {
         let (title, label) = (format!("{name}: {x:.1}, {y:.1}"), is_labelled.then(|| view! { <span>{name.clone()}</span> }));
-        let side = if percent(&across, x) > 60.0 { "left" } else { "right" };
+        let side = if has_room_to_the_right([percent(&across, x), percent(&up, y)]) { "" } else { "left" };
         let style = format!("left:{:.1}%;bottom:{:.1}%", percent(&across, x), percent(&up, y));
         view! { <button class=format!("point {class} {side}") style=style aria-label=title.clone() title=title on:click=move |_| pick.run(name.clone())>{label}</button> }
     });
@@ -58,7 +64,7 @@ pub fn occupations_plot(board: &Board, system: &Scored, rows: &[Row], pick: Call
     }
     let points = counts.into_iter().filter(|(_, [all, _])| *all >= MIN_ROWS).filter_map(|(name, [all, feminine])| {
         let place = [*board.women.get(&name)?, 100.0 * feminine as f64 / all as f64];
-        let is_labelled = ["nurse", "mechanic", "secretary", "physician"].contains(&name.as_str());
+        let is_labelled = ["nurse", "mechanic", "physician"].contains(&name.as_str());
         Some(Point { name, place, class: if all > 4 * MIN_ROWS { "large" } else { "small" }, is_labelled })
     });
     let axes = [
