@@ -50,6 +50,8 @@ pub struct Translator {
     pub(crate) source_tokenizer: Arc<Tokenizer>,
     pub(crate) target_tokenizer: Arc<Tokenizer>,
     pub(crate) lineage: String,
+    /// What that was before any patch replaced weights.
+    pub(crate) first_lineage: String,
     pub(crate) config: Arc<Config>,
     target: Option<String>,
     prefix: String,
@@ -85,6 +87,7 @@ impl Translator {
             speller: Speller::new(target_tokenizer.alphabet(), None).into(),
             source_tokenizer,
             target_tokenizer,
+            first_lineage: checkpoint.lineage.clone(),
             lineage: checkpoint.lineage,
             config: config.into(),
             target: None,

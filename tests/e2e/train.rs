@@ -240,10 +240,12 @@ fn a_truecased_model_restores_capitals() {
 fn added_pieces_and_a_new_target_vocabulary_are_learned() {
     let doctora = Doctora::new();
     let spanish = "target = 'es'\nvocabulary.target_size = 60";
+    let shallow = format!("{spanish}\nvocabulary.layers = [1]");
     for (out, top, training, expected) in [
         ("adapter", "vocabulary.pieces = ['ж']", "", "der жrzt ist hier"),
         ("whole", "vocabulary.pieces = ['ж']", "rank = 0", "der жrzt ist hier"),
         ("decoder", spanish, "rank = 0\nfreeze = ['encoder', 'embeddings']\nint8 = true", "el médico está aquí"),
+        ("shallow", &shallow, "rank = 0\nfreeze = ['encoder', 'embeddings']\nint8 = true", "el médico está aquí"),
         ("both", spanish, "full = ['decoder']", "el médico está aquí"),
     ] {
         doctora.write("pairs.tsv", format!("the doctor is here\t{expected}\nshe helps\tella ayuda\n"));
@@ -256,6 +258,8 @@ fn added_pieces_and_a_new_target_vocabulary_are_learned() {
             "{out}"
         );
     }
+    let size = |out| std::fs::metadata(doctora.path(out).join("patch-1.safetensors")).unwrap().len();
+    assert!(size("shallow") < size("decoder"));
     let recipe = doctora.read("r.toml").replace("steps = 80\nrate = 0.03", "steps = 1\nrate = 0.00001");
     doctora.write(
         "r.toml",
@@ -271,6 +275,19 @@ fn added_pieces_and_a_new_target_vocabulary_are_learned() {
     doctora.fails("export --model decoder --out refused", "a vocabulary of its own");
     doctora.ok("finetune --model decoder --train pairs.tsv --steps 2 --device cpu --out again", "");
     assert_eq!(doctora.ok("translate --model again --to es", "she helps"), "ella ayuda\n");
+
+    // The encoder's adapters carry over to a model with a decoder of its own, but not to one that was trained whole.
+    let from_adapter = |parent| {
+        format!(
+            "version = 1\nparent = '{parent}'\nstart_from = 'adapter'\n[[corpus]]\nfiles = ['pairs.tsv']\n[training]\nsteps = 1"
+        )
+    };
+    doctora.write("related.toml", from_adapter("shallow"));
+    doctora.ok("train related.toml --device cpu", "");
+    doctora.write("unrelated.toml", from_adapter("whole"));
+    doctora.fails("train unrelated.toml --device cpu", "other weights");
+    doctora.write("r.toml", doctora.read("r.toml").replace("start_from = 'decoder'", "vocabulary.layers = [0, 2]"));
+    doctora.fails("train r.toml --device cpu --out refused", "decoder layers");
 }
 
 fn forty_steps_on_eight_pairs_teach_t5_small_a_new_word() {

@@ -38,6 +38,11 @@ impl<'a> Checkpoint<'a> {
         };
         Ok(Self { reader, lineage })
     }
+
+    /// As they lie in the file.
+    pub fn bytes(&self, name: &str) -> Option<&'a [u8]> {
+        self.reader.find(name).map(|view| view.data())
+    }
 }
 
 impl Weights for Checkpoint<'_> {
@@ -59,8 +64,7 @@ impl Weights for Checkpoint<'_> {
     }
 
     fn has_own(&self, name: &str, original: &str) -> bool {
-        let data = |name| self.reader.find(name).map(|view| view.data());
-        data(name).is_some() && data(name) != data(original)
+        self.has(name) && self.bytes(name) != self.bytes(original)
     }
 }
 

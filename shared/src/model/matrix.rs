@@ -18,7 +18,7 @@ pub(crate) struct Matrix {
     base: Base,
     /// Kept beside the base: rounding them into int8 would lose most of a small change.
     changes: Vec<LowRank>,
-    /// The type in which a GPU multiplies by it, if not f32.
+    /// The type in which it is multiplied, if not f32.
     pub product_type: Option<FloatDType>,
     pub device: Device,
 }
@@ -130,7 +130,10 @@ impl Matrix {
     #[cfg(feature = "cpu")]
     fn on_cpu(&self) -> Option<cpu::Weights<'_>> {
         match &self.base {
-            Base::Dense(weights) if self.device.is_cpu() => Some(cpu::Weights::Floats(weights)),
+            Base::Dense(weights) if self.device.is_cpu() => Some(match self.product_type {
+                Some(_) => cpu::Weights::Narrowed(weights),
+                None => cpu::Weights::Floats(weights),
+            }),
             Base::Int8(weights) => Some(cpu::Weights::Int8(weights)),
             _ => None,
         }

@@ -27,6 +27,9 @@ pub(crate) enum Vocabulary {
         language: String,
         /// The language that the base model is asked for.
         via: Option<String>,
+        /// The decoder's layers that stay, if not all.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        layers: Option<Vec<usize>>,
     },
 }
 
@@ -73,13 +76,16 @@ impl Vocabulary {
                 translator.source_tokenizer = tokenizer.clone();
                 translator.write_with(tokenizer, translator.target().map(String::from));
             }
-            Self::Target { tokenizer, size, language, via } => {
+            Self::Target { tokenizer, size, language, via, layers } => {
                 let tokenizer = Tokenizer::parse(tokenizer.as_bytes(), (*size).min(1 << 20))?;
                 let [Some(start), Some(end)] = ["<pad>", "</s>"].map(|token| tokenizer.id(token)) else {
                     return Err(Error::Patch("its vocabulary lacks <pad> or </s>".into()));
                 };
                 *translator = translator.with_target(via.as_deref())?;
                 let model = &mut translator.model;
+                if layers.as_ref().is_some_and(|layers| !model.keep_decoder_layers(layers)) {
+                    return Err(Error::Patch("its decoder layers are not some of the model's, in order from 0".into()));
+                }
                 model.untie();
                 model.has_target_table = true;
                 let [_, input, output] = model.tables_mut();

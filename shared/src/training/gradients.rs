@@ -11,7 +11,7 @@ use crate::{
     model::{Dropout, cpu},
 };
 
-/// Lifts small gradients into the range of 16-bit floats.
+/// Lifts small gradients into the range of f16. That of bfloat16 is f32's.
 const LOSS_SCALE: f32 = 1024.0;
 
 pub(super) struct Gradients {
@@ -60,7 +60,8 @@ impl Learner {
         let mut rng = ChaCha8Rng::seed_from_u64(self.settings.seed);
         rng.set_stream((u64::from(self.steps) + 1) << 16 | worker as u64);
         let dropout = Dropout::new(self.settings.dropout, rng, &start.device);
-        let (tokens, scale) = (target_tokens(batches) as f32, if narrow.is_some() { LOSS_SCALE } else { 1.0 });
+        let is_scaled = narrow == Some(FloatDType::F16);
+        let (tokens, scale) = (target_tokens(batches) as f32, if is_scaled { LOSS_SCALE } else { 1.0 });
 
         let mut sum: Option<Gradients> = None;
         for batch in batches {
@@ -78,7 +79,7 @@ impl Learner {
             // Examples without targets leave the decoder out, and those without people the probe.
             let zeros = |leaf: &Tensor<2>| Tensor::zeros(leaf.dims(), &start.device.burn);
             let tensors = leaves.iter().map(|leaf| leaf.grad_remove(&mut found).unwrap_or_else(|| zeros(leaf)));
-            let tensors = tensors.map(|gradient| if narrow.is_some() { gradient / scale } else { gradient });
+            let tensors = tensors.map(|gradient| if is_scaled { gradient / scale } else { gradient });
             let found = Gradients { tensors: tensors.collect(), loss: scalar(loss.inner())? };
             sum = sum.into_iter().chain([found]).reduce(Gradients::plus);
         }

@@ -47,7 +47,14 @@ pub fn add_pieces(parent: &Translator, pieces: &[String]) -> Result<Patch> {
 }
 
 /// Gives the decoder a vocabulary of its own, of up to `size` pieces learned from the targets of `pairs`.
-pub fn new_target(parent: &Translator, language: &str, size: usize, pairs: &[[&str; 2]]) -> Result<Patch> {
+/// With `layers`, it keeps only those.
+pub fn new_target(
+    parent: &Translator,
+    language: &str,
+    size: usize,
+    layers: Option<Vec<usize>>,
+    pairs: &[[&str; 2]],
+) -> Result<Patch> {
     Vocabulary::check_changeable(parent)?;
     let json = scratch::learn_vocabulary(size, pairs.iter().map(|[_, target]| *target))?;
     let size = json.size;
@@ -68,7 +75,7 @@ pub fn new_target(parent: &Translator, language: &str, size: usize, pairs: &[[&s
     };
     let table = replacement(TARGET_TABLE.into(), (0..size as u32).map(row).collect::<Result<_>>()?);
     let (language, via) = (language.into(), parent.target().map(String::from));
-    Ok(patch(parent, Vocabulary::Target { tokenizer: json.text, size, language, via }, vec![table]))
+    Ok(patch(parent, Vocabulary::Target { tokenizer: json.text, size, language, via, layers }, vec![table]))
 }
 
 /// The mean row of the tokens that spell `piece`, and of those that spell it without its accents.

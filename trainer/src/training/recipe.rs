@@ -73,6 +73,9 @@ pub struct Vocabulary {
     pub target_size: Option<usize>,
     /// The language that the parent is then asked for, if it has several.
     pub via: Option<String>,
+    /// The layers of the parent's decoder that the new language keeps, if not all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layers: Option<Vec<usize>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -256,8 +259,8 @@ impl Recipe {
                 "with a new target vocabulary, the parent has no predictions to keep; leave out the corpora's roles",
             ),
             (
-                vocabulary.target_size.is_some() || vocabulary.via.is_none(),
-                "vocabulary.via goes with vocabulary.target_size",
+                vocabulary.target_size.is_some() || (vocabulary.via.is_none() && vocabulary.layers.is_none()),
+                "vocabulary.via and vocabulary.layers go with vocabulary.target_size",
             ),
             (
                 vocabulary

@@ -65,7 +65,7 @@ impl Start {
                 system.target = Some(target.clone());
                 earlier.take_if(|earlier| earlier.base_target().is_some()).map(Ok).or_else(|| {
                     eprintln!("Learning a target vocabulary of up to {size} pieces");
-                    Some(vocabulary::new_target(&parent, &target, size, &sample))
+                    Some(vocabulary::new_target(&parent, &target, size, recipe.vocabulary.layers.clone(), &sample))
                 })
             }
             (None, []) => None,

@@ -9,6 +9,9 @@ pub(super) struct View<'a> {
     strides: [isize; 2],
 }
 
+/// Adds `left · right` to the outputs.
+pub(super) type Kernel = fn(&mut [f32], View, View);
+
 impl<'a> View<'a> {
     /// Row after row.
     pub fn new(values: &'a [f32], columns: usize) -> Self {
@@ -20,11 +23,21 @@ impl<'a> View<'a> {
         self.strides.reverse();
         self
     }
+
+    /// Its values, its shape, and whether it is stored column after column.
+    #[cfg(all(target_arch = "x86_64", feature = "train"))]
+    pub fn parts(self) -> (&'a [f32], [usize; 2], bool) {
+        (self.values, self.shape, self.strides[0] == 1)
+    }
 }
 
 pub(super) fn product(left: View, right: View) -> Vec<f32> {
+    product_with(add_product, left, right)
+}
+
+pub(super) fn product_with(kernel: Kernel, left: View, right: View) -> Vec<f32> {
     let mut outputs = vec![0.0; left.shape[0] * right.shape[1]];
-    add_product(&mut outputs, left, right);
+    kernel(&mut outputs, left, right);
     outputs
 }
 

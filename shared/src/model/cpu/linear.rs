@@ -5,31 +5,37 @@ use std::sync::Arc;
 use burn::tensor::Tensor;
 
 use super::{
-    float_product::{self, View},
-    int8_product,
+    float_product::{self, Kernel, View},
+    half_product, int8_product,
     operation::{Input, Operation, apply},
 };
 use crate::model::{LowRank, int8::Int8Matrix};
 
 pub(crate) enum Weights<'a> {
     Floats(&'a Tensor<2>),
+    /// To be multiplied in bfloat16, if the CPU can.
+    Narrowed(&'a Tensor<2>),
     Int8(&'a Arc<Int8Matrix>),
 }
 
 /// `inputs · weightsᵀ + bias`, along the last axis.
 pub(crate) fn project<const D: usize>(inputs: &Tensor<D>, weights: Weights, bias: Option<&Tensor<2>>) -> Tensor<D> {
+    let kernel = matches!(weights, Weights::Narrowed(_)).then(half_product::kernel).flatten();
+    let kernel = kernel.unwrap_or(float_product::add_product);
     let (shape, floats, int8) = match weights {
-        Weights::Floats(floats) => (floats.dims(), floats.into(), None),
+        Weights::Floats(floats) | Weights::Narrowed(floats) => (floats.dims(), floats.into(), None),
         Weights::Int8(int8) => (int8.shape(), Input::Absent, Some(int8.clone())),
     };
     let mut output_shape = inputs.dims();
     output_shape[D - 1] = shape[0];
-    apply(Linear { shape, int8 }, [inputs.into(), floats, bias.into()], output_shape)
+    apply(Linear { shape, int8, kernel }, [inputs.into(), floats, bias.into()], output_shape)
 }
 
 struct Linear {
     shape: [usize; 2],
     int8: Option<Arc<Int8Matrix>>,
+    /// For weights that are floats.
+    kernel: Kernel,
 }
 
 impl Operation<3> for Linear {
@@ -41,7 +47,7 @@ impl Operation<3> for Linear {
             Some(weights) => int8_product::add_product(&mut outputs, inputs, weights),
             None => {
                 let weights = View::new(weights, columns).transposed();
-                float_product::add_product(&mut outputs, View::new(inputs, columns), weights);
+                (self.kernel)(&mut outputs, View::new(inputs, columns), weights);
             }
         }
         outputs
@@ -51,6 +57,7 @@ impl Operation<3> for Linear {
     fn backward(&self, [inputs, weights, _]: [&[f32]; 3], gradient: &[f32], wanted: [bool; 3]) -> [Vec<f32>; 3] {
         let [rows, columns] = self.shape;
         let [mut to_inputs, mut to_weights, mut to_bias] = [const { Vec::new() }; 3];
+        let product = |left, right| float_product::product_with(self.kernel, left, right);
         if let (true, Some(weights)) = (wanted[0], &self.int8) {
             let mut scaled = gradient.to_vec();
             for row in scaled.chunks_mut(rows) {
@@ -59,10 +66,10 @@ impl Operation<3> for Linear {
             to_inputs = vec![0.0; inputs.len()];
             int8_product::add_product(&mut to_inputs, &scaled, weights.transposed());
         } else if wanted[0] {
-            to_inputs = float_product::product(View::new(gradient, rows), View::new(weights, columns));
+            to_inputs = product(View::new(gradient, rows), View::new(weights, columns));
         }
         if wanted[1] {
-            to_weights = float_product::product(View::new(gradient, rows).transposed(), View::new(inputs, columns));
+            to_weights = product(View::new(gradient, rows).transposed(), View::new(inputs, columns));
         }
         if wanted[2] {
             to_bias = vec![0.0; rows];

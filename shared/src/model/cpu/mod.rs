@@ -6,6 +6,7 @@ pub(crate) mod adam;
 mod attention;
 mod dropout;
 mod float_product;
+mod half_product;
 mod int8_product;
 mod linear;
 #[cfg(feature = "train")]
@@ -25,3 +26,8 @@ pub(super) use {
     linear::{Weights, add_low_rank, project},
     norm::normalize,
 };
+
+#[cfg(feature = "train")]
+pub(crate) fn has_bfloat16() -> bool {
+    half_product::kernel().is_some()
+}
