@@ -2,12 +2,16 @@
 //! is no public format.
 
 mod board;
+#[cfg(feature = "model")]
+mod decoder;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
 pub use self::board::{Board, Fact, Outcome, Score, Scored};
+#[cfg(feature = "model")]
+pub use self::decoder::{Cut, cut_decoder};
 use crate::{
     DebiasRecipe, Language, Method,
     gender::swap_genders,
@@ -85,11 +89,8 @@ pub struct Model {
 impl Model {
     /// What a first live translation downloads, rounded up.
     pub fn megabytes(&self) -> usize {
-        let base = [&self.files.tokenizer, &self.files.weights].into_iter().chain(&self.own_patches);
-        base.chain(self.tuned.first().map(|(_, patch)| patch))
-            .map(|asset| asset.transferred)
-            .sum::<usize>()
-            .div_ceil(1_000_000)
+        let patches = self.own_patches.iter().chain(self.tuned.first().map(|(_, patch)| patch));
+        self.files.large().chain(patches).map(|asset| asset.transferred).sum::<usize>().div_ceil(1_000_000)
     }
 }
 
@@ -99,13 +100,16 @@ impl Model {
 pub enum Fix {
     Counterfactual,
     OnePerson,
+    /// Fine-tuning on balanced biographies, as in de Jorge (2020).
+    Balanced,
     Erase(Method),
 }
 
 impl Fix {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Counterfactual,
         Self::OnePerson,
+        Self::Balanced,
         Self::Erase(Method::Hard),
         Self::Erase(Method::Inlp),
         Self::Erase(Method::Leace),
@@ -115,6 +119,7 @@ impl Fix {
         match self {
             Self::Counterfactual => "counterfactual",
             Self::OnePerson => "one-person",
+            Self::Balanced => "balanced",
             Self::Erase(method) => method.into(),
         }
     }
@@ -139,6 +144,15 @@ pub struct ModelAssets {
     pub config: Asset,
     pub tokenizer: Asset,
     pub weights: Asset,
+    /// What was cut out of the weights, with its places in them.
+    pub decoder: Option<(Asset, Vec<Range<usize>>)>,
+}
+
+impl ModelAssets {
+    /// The tokenizer, the weights, and any decoder.
+    pub fn large(&self) -> impl Iterator<Item = &Asset> {
+        [&self.tokenizer, &self.weights].into_iter().chain(self.decoder.as_ref().map(|(asset, _)| asset))
+    }
 }
 
 /// A gzipped file, named after its contents so that a cached copy is never stale. The worker unpacks

@@ -69,6 +69,8 @@ pub fn publish(system: &mut System, recordings: Option<&Recordings>, site: &Path
     let board =
         recordings.and_then(|_| board::optional("its scoreboard", board::publish(language, &recorded, site).map(Some)));
 
+    let mut weights = quantize(&system.weights)?;
+    let decoder = site::cut_decoder(&mut weights, &translator, &system.patches)?;
     let own_patches = system.patches.iter().map(|patch| add(site, &patch.to_bytes()));
     let tuned =
         TUNED.iter().filter(|tuned| tuned.base == system.name).map(|tuned| Ok((tuned.fix, add(site, tuned.patch)?)));
@@ -79,7 +81,8 @@ pub fn publish(system: &mut System, recordings: Option<&Recordings>, site: &Path
         files: ModelAssets {
             config: add(site, &system.config)?,
             tokenizer: add(site, &system.tokenizer)?,
-            weights: add(site, &quantize(&system.weights)?)?,
+            weights: add(site, &weights)?,
+            decoder: decoder.map(|cut| anyhow::Ok((add(site, &cut.bytes)?, cut.places))).transpose()?,
         },
         own_patches: own_patches.collect::<Result<_>>()?,
         tuned: tuned.collect::<Result<_>>()?,

@@ -1,6 +1,9 @@
 //! The loaded models. One base is in memory at a time, shared by the systems that patch it.
 
-use doctora_shared::{Device, Error, ModelFiles, Patch, Translator, site::ModelAssets};
+use doctora_shared::{
+    Device, Error, ModelFiles, Patch, Translator,
+    site::{Cut, ModelAssets},
+};
 
 use super::{assets, post, rehearsal};
 use crate::protocol::{Event, System};
@@ -43,7 +46,7 @@ impl Systems {
             Some((files, base)) if *files == system.files => base.with_target(target).map_err(unusable)?,
             _ => {
                 (self.base, self.recent) = (None, Vec::new());
-                let ModelAssets { config, tokenizer, weights } = &system.files;
+                let ModelAssets { config, decoder, .. } = &system.files;
                 let config = assets::load(&[config]).await?.remove(0);
                 // A failure here will recur, and be reported, in the real work.
                 let warm_up = async {
@@ -51,7 +54,12 @@ impl Systems {
                         rehearsal::warm_up(&config, &self.device).await.ok();
                     }
                 };
-                let bytes = futures::join!(async { assets::load(&[tokenizer, weights]).await }, warm_up).0?;
+                let large = Vec::from_iter(system.files.large());
+                let mut bytes = futures::join!(assets::load(&large), warm_up).0?;
+                if let Some((_, places)) = decoder {
+                    let cut = Cut { bytes: bytes.remove(2), places: places.clone() };
+                    cut.paste_into(&mut bytes[1]).ok_or("Cannot load the model: its files do not fit each other.")?;
+                }
                 post(&Event::Loading);
                 let files = ModelFiles { config: &config, tokenizer: &bytes[0], weights: &bytes[1] };
                 let base = Translator::load(files, target, &self.device).map_err(unusable)?;

@@ -67,6 +67,7 @@ pub fn model(mut files: Vec<File>) -> Result<Own, String> {
             config: named("config.json")?,
             tokenizer: named("tokenizer.json")?,
             weights: named("model.safetensors")?,
+            decoder: None,
         })
     };
     Ok(Own {

@@ -92,6 +92,7 @@ pub fn method_name(name: &str) -> &str {
     match name.parse() {
         Ok(Fix::Counterfactual) => "Counterfactual",
         Ok(Fix::OnePerson) => "One-person",
+        Ok(Fix::Balanced) => "Balanced text",
         Ok(Fix::Erase(Method::Hard)) => "Hard-Debias",
         Ok(Fix::Erase(Method::Inlp)) => "INLP",
         Ok(Fix::Erase(Method::Leace)) => "LEACE",

@@ -90,6 +90,7 @@ fn exhibit(page: Page, step: usize) -> Option<AnyView> {
                 pick,
             ));
         }
+        3 if choices.offers(Fix::Balanced) => (repaired(), Some(Fix::Balanced)),
         4 => (repaired(), Some(HARD)),
         5 => {
             let drags_along = |verdicts: &[Verdict]| verdicts.contains(&Verdict::Open(Some(Form::Feminine)));

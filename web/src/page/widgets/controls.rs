@@ -22,6 +22,9 @@ fn explanation(fix: Fix) -> &'static str {
         Fix::OnePerson => {
             "Trains on one short sentence in both genders. It tends to give everybody the pronoun’s gender."
         }
+        Fix::Balanced => {
+            "Trains on Wikipedia biographies, as many sentences about women as about men, beside general text."
+        }
         Fix::Erase(Method::Hard) => "Finds one direction from pairs such as he and she, and flattens words along it.",
         Fix::Erase(Method::Inlp) => {
             "Trains classifiers to read gender from a word, and removes whatever they used, 35 times over."
