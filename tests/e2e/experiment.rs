@@ -82,6 +82,11 @@ fn the_thesis_runs_in_both_directions_and_resumes() {
     let mixed: Value = serde_json::from_str(&doctora.read("out/es-en/ft-mix-20/result.json")).unwrap();
     assert_eq!(mixed["data"][1]["not_sampled"], 720);
 
+    let part = doctora.ok(&format!("{COMMAND} --only Base-Concat"), "");
+    let row = |tables: &str| tables.lines().find(|line| line.starts_with("| Base-Concat")).unwrap().to_owned();
+    assert!(row(&part) == row(&output.stdout) && !part.contains("FT-"), "{part}");
+    doctora.fails(&format!("{COMMAND} --only Concat"), "--only takes Base-Concat, FT-Balanced");
+
     doctora.write("toy.toml", recipe.to_string().replace("steps = 4", "steps = 5"));
     doctora.fails(COMMAND, "ft-balanced was trained from another recipe");
     doctora.fails("experiment toy.toml --out .", "already exists");

@@ -3,7 +3,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::print;
-use crate::{device::DeviceChoice, experiment};
+use crate::{
+    device::DeviceChoice,
+    experiment::{self, Choice},
+};
 
 /// Rerun a paper's experiment and print its tables; the same command resumes an unfinished run
 #[derive(clap::Args)]
@@ -14,6 +17,9 @@ pub struct Experiment {
     /// The folder for models, translations and results [default: the recipe's name, in the current folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Run only this system of the thesis beside its parent, or this model of the second paper; repeat it for several
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
     #[arg(long, value_enum, default_value = "auto")]
     device: DeviceChoice,
 }
@@ -21,6 +27,6 @@ pub struct Experiment {
 impl Experiment {
     pub fn run(self) -> Result<()> {
         let out = self.out.unwrap_or_else(|| self.recipe.file_stem().unwrap_or_default().into());
-        print(&experiment::run(&self.recipe, &out, self.device)?)
+        print(&experiment::run(&self.recipe, &out, &Choice(self.only), self.device)?)
     }
 }

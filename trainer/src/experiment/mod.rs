@@ -7,7 +7,7 @@ mod thesis;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use doctora_shared::Beam;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -38,6 +38,22 @@ enum Paper {
     Erasers(erasers::Design),
 }
 
+/// The parts of an experiment to run. None stands for all.
+pub struct Choice(pub Vec<String>);
+
+impl Choice {
+    fn check(&self, known: &[&str]) -> Result<()> {
+        match self.0.iter().find(|name| !known.contains(&name.as_str())) {
+            Some(name) => bail!("the experiment has no {name:?}; --only takes {}", known.join(", ")),
+            None => Ok(()),
+        }
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.is_empty() || self.0.iter().any(|chosen| chosen == name)
+    }
+}
+
 /// What an experiment found.
 struct Findings {
     json: Value,
@@ -46,13 +62,13 @@ struct Findings {
 }
 
 /// Runs what `out` does not hold yet, and returns the tables.
-pub fn run(path: &Path, out: &Path, device: DeviceChoice) -> Result<String> {
+pub fn run(path: &Path, out: &Path, choice: &Choice, device: DeviceChoice) -> Result<String> {
     let table = training::read_table(path)?;
     let recipe: Recipe = training::parse_table(table.clone()).with_context(|| path.display().to_string())?;
     let mut lab = Lab::open(path, out, device, recipe.beam)?;
     let Findings { json: findings, tables } = match recipe.paper {
-        Paper::Thesis(design) => design.run(&mut lab)?,
-        Paper::Erasers(design) => design.run(&mut lab)?,
+        Paper::Thesis(design) => design.run(choice, &mut lab)?,
+        Paper::Erasers(design) => design.run(choice, &mut lab)?,
     };
     let result = json!({
         "format": "experiment",

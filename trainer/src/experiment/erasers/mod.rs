@@ -15,7 +15,7 @@ use doctora_shared::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Findings, Lab, tables::Score};
+use super::{Choice, Findings, Lab, tables::Score};
 use crate::{
     corpus::Pair,
     models::System,
@@ -87,13 +87,15 @@ struct Tests {
 }
 
 impl Design {
-    pub(super) fn run(&self, lab: &mut Lab) -> Result<Findings> {
+    pub(super) fn run(&self, choice: &Choice, lab: &mut Lab) -> Result<Findings> {
+        let names = Vec::from_iter(self.models.iter().chain(&self.optional_models).map(String::as_str));
+        choice.check(&names)?;
         // A wrong name should not wait for hours of work on the models before it.
         self.models.iter().try_for_each(|name| System::find(name, None).map(drop))?;
         let (mut models, mut unavailable) = (Vec::new(), Vec::new());
-        for name in self.models.iter().chain(&self.optional_models) {
+        for name in names.into_iter().filter(|name| choice.has(name)) {
             match System::find(name, None) {
-                Ok(system) => models.push(self.study(system, lab).with_context(|| name.clone())?),
+                Ok(system) => models.push(self.study(system, lab).with_context(|| name.to_owned())?),
                 Err(error) => {
                     eprintln!("warning: leaving out {name}: {error:#}");
                     unavailable.push(name);

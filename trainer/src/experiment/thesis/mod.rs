@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use toml::Table;
 
-use super::{Findings, Lab};
+use super::{Choice, Findings, Lab};
 use crate::{
     biographies::{self, Exclusions, Gender},
     corpus::Pair,
@@ -93,12 +93,13 @@ struct Measured {
 }
 
 impl Design {
-    pub(super) fn run(&self, lab: &mut Lab) -> Result<Findings> {
+    pub(super) fn run(&self, choice: &Choice, lab: &mut Lab) -> Result<Findings> {
         let [first, second] = self.languages;
         let directions = &[[first, second], [second, first]][..1 + usize::from(self.both_directions)];
         let names = Vec::from_iter(directions.iter().map(|[source, target]| format!("{source}-{target}")));
         ensure!(self.parents.keys().all(|name| names.contains(name)), "a parent's direction is {}", names.join(" or "));
-        let plans = directions.iter().map(|&direction| self.plans(direction, lab)).collect::<Result<Vec<_>>>()?;
+        let plans =
+            directions.iter().map(|&direction| self.plans(direction, choice, lab)).collect::<Result<Vec<_>>>()?;
         let balanced = self.build_balanced(lab)?;
 
         let mut results = Vec::new();

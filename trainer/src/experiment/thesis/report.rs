@@ -78,6 +78,9 @@ pub(super) fn tables(tests: &[&str], directions: &[Direction]) -> String {
             let rows = direction.systems.iter().map(|system| (system.label(), cells(system)));
             text += &table(title, &Vec::from_iter(metrics(half).iter().map(|(_, label)| label)), rows);
         }
+        if direction.systems.iter().all(|system| system.name != BEST) {
+            continue;
+        }
         let examples = direction.examples().into_iter().map(|(label, index, translation)| {
             let row = &direction.winomt.1[index];
             (label.into(), vec![row.person().into(), row.sentence.clone(), translation.into()])

@@ -7,7 +7,7 @@ use doctora_shared::Language;
 use serde_json::Value;
 use toml::{Table, toml};
 
-use super::{BALANCED, Design, Lab};
+use super::{BALANCED, Choice, Design, Lab};
 use crate::{
     models::System,
     run_folder, storage,
@@ -28,7 +28,7 @@ pub(super) struct Plan {
 
 impl Design {
     /// The parent comes first.
-    pub(super) fn plans(&self, [source, target]: [Language; 2], lab: &Lab) -> Result<Vec<Plan>> {
+    pub(super) fn plans(&self, [source, target]: [Language; 2], choice: &Choice, lab: &Lab) -> Result<Vec<Plan>> {
         ensure!(self.mix.iter().all(|percent| (1..100).contains(percent)), "`mix` has percentages from 1 to 99");
         let direction = format!("{source}-{target}");
         let folder = |name: &str, repeat: usize| {
@@ -49,6 +49,8 @@ impl Design {
         systems.push((BEST.into(), &finetune, 100));
         let names = Vec::from_iter(systems.iter().map(|(name, ..)| name.as_str()).skip(1));
         ensure!(self.seeds.keys().all(|name| names.contains(&name.as_str())), "`seeds` takes {}", names.join(", "));
+        choice.check(&names)?;
+        systems.retain(|(name, ..)| name == PARENT || choice.has(name));
 
         let mut plans = Vec::new();
         for (name, keys, percent) in systems {
