@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{stated, words};
+use super::stated;
 use crate::{Form, lexicon};
 
 /// A pronoun, or a noun such as "niece".
@@ -14,7 +14,7 @@ pub struct Cue {
 }
 
 pub fn find_cues(text: &str) -> Vec<Cue> {
-    let words = words::split(text);
+    let words = stated::without_surnames(text);
     let cues = words.iter().enumerate().filter_map(|(index, word)| {
         let owns = stated::owns_something(&words, index);
         let pronouns = [
@@ -54,6 +54,7 @@ mod tests {
         for [masculine, feminine] in [
             ["He lent his nephew the car that is his.", "She lent her niece the car that is hers."],
             ["We miss him, and gave him a call about his book.", "We miss her, and gave her a call about her book."],
+            ["Mr. King met the king.", "Mrs. King met the queen."],
             ["The shelf fell by itself.", "The shelf fell by itself."],
         ] {
             assert_eq!([swap_genders(masculine), swap_genders(feminine)], [feminine, masculine]);

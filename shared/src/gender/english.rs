@@ -34,7 +34,7 @@ pub(crate) fn people(sentence: &str) -> Vec<Range<usize>> {
 }
 
 /// Whether the lexicons translate this noun, which is in lower case.
-pub(super) fn is_listed(noun: &str) -> bool {
+pub(crate) fn is_listed(noun: &str) -> bool {
     NOUNS.contains(noun)
 }
 

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 #[doc(hidden)]
 pub use self::cues::{find_cues, swap_genders};
-pub(crate) use self::english::{mentions, people};
+pub(crate) use self::english::{is_listed, mentions, people};
 pub use self::stated::{Person, Statement, find_people};
 use self::{
     grammar::Grammar,
@@ -23,8 +23,11 @@ use self::{
 };
 use crate::Language;
 
-/// Directly before a noun of any form, these say who is meant: "Frau Doktor", "женщина-врач".
-const WOMAN: &str = "frau mujer señora femme madame женщина женщину женщине женщины женщиной";
+/// Directly before a noun of any form, these say who is meant: "Frau Doktor".
+const WOMAN: &str = "frau mujer señora femme madame";
+/// So do these with a hyphen: "женщина-врач". Without one, free word order may put another person there.
+const HYPHENATED_WOMAN: &str = "женщина женщину женщине женщины женщиной";
+const FEMININE_ENDINGS: &str = "in innen e es a as ne se euse rice trice ère ה ת ית ка ца ница";
 /// How much nearer a synonym must stand to beat the usual translation, as a share of the sentence.
 const SYNONYM_HANDICAP: f32 = 0.2;
 
@@ -105,14 +108,15 @@ impl Detector {
         }
         let mention = |candidate: &Option<&Candidate>| match candidate {
             Some(candidate) => {
+                let is_hyphenated = words[candidate.words.start].hyphenated;
+                let is_woman =
+                    |word: &str| words::is_in(word, WOMAN) || (is_hyphenated && words::is_in(word, HYPHENATED_WOMAN));
                 let (reading, first) = match words::before_in_clause(&words, candidate.words.start).next() {
-                    Some(previous) if words::is_in(&words[previous].text, WOMAN) => (Reading::Female, previous),
+                    Some(previous) if is_woman(&words[previous].text) => (Reading::Female, previous),
                     _ => self.grammar.read(&words, candidate),
                 };
                 let span = words[first].span.start..words[candidate.words.end - 1].span.end;
-                // Inclusive spellings add the other gender's ending: "Lehrer*in", "enseignant·e", "profesor/a".
-                let rest = translation[span.end..].strip_prefix(['*', ':', '_', '/', '·', '(']);
-                let is_inclusive = rest.is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+                let is_inclusive = adds_other_gender(&translation[span.end..]);
                 Mention { reading: if is_inclusive { Reading::Neutral } else { reading }, span: Some(span) }
             }
             None => Mention { reading: Reading::NotFound, span: None },
@@ -125,6 +129,15 @@ impl Detector {
         let candidates = self.nouns.find(&words::split(translation), &[], self.grammar.as_ref());
         candidates.into_iter().flat_map(|candidate| candidate.english).collect()
     }
+}
+
+/// Whether what follows a noun makes it an inclusive spelling: "Lehrer*in", "enseignant·e", "profesor(a)".
+fn adds_other_gender(rest: &str) -> bool {
+    let after_sign = rest.trim_start_matches(['*', '_', '/', '·', ':', '(', '.', '-']);
+    let ending = after_sign.split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
+    // The last four signs are ordinary punctuation too.
+    (rest.starts_with(['*', '_', '/', '·']) && !ending.is_empty())
+        || words::is_in(&ending.to_lowercase(), FEMININE_ENDINGS)
 }
 
 /// How far into `text` a byte offset lies, from 0 to 1.

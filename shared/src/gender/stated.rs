@@ -11,6 +11,7 @@ use super::words::{self, Word, is_in};
 use crate::{Form, lexicon};
 
 const DETERMINERS: &str = "the a an my your his her our their this that these those another every each any no some s";
+const TITLES: &str = "mr mrs ms dr";
 const COPULAS: &str =
     "is was are were s re be been being become becomes became becoming remains remained isn wasn aren weren";
 /// What may come before a copula: "she *has always wanted to* be a pilot".
@@ -70,7 +71,7 @@ struct Noun {
 
 /// The people of `text`, in order. Only nouns of the project's English lists are found.
 pub fn find_people(text: &str) -> Vec<Person> {
-    let mut words = words::split(text);
+    let mut words = without_surnames(text);
     words.retain(|word| !text[..word.span.start].ends_with("[+"));
     let nouns = find_nouns(&words);
     let spans =
@@ -115,6 +116,20 @@ pub fn find_people(text: &str) -> Vec<Person> {
         Person { span, gender: marked.unwrap_or(gender) }
     });
     people.collect()
+}
+
+/// The words of `text`, with those left blank that would state a gender if they were no names: "Dr. King".
+pub(super) fn without_surnames(text: &str) -> Vec<Word> {
+    let mut words = words::split(text);
+    for index in 1..words.len() {
+        let (previous, word) = (&words[index - 1], &words[index]);
+        let follows_name = is_in(&previous.text, TITLES)
+            || (previous.capitalised && !word.opens_clause && !is_in(&previous.text, DETERMINERS));
+        if follows_name && word.capitalised && is_in(&word.text, "king queen prince duke lord baron monk groom") {
+            words[index].text.clear();
+        }
+    }
+    words
 }
 
 /// A singular noun needs a determiner or the like before it, since "cook" and "patient" are often no nouns.
@@ -194,7 +209,10 @@ fn own_cue(words: &[Word], sentence: Range<usize>, noun: &Noun) -> Option<(usize
         return before().skip(1).chain(after).find(ends_search).and_then(subject);
     }
     let run = before().find(|&index| !is_link(index)).map_or(start, |index| index + 1)..start;
-    if text(start) != "s" && (ends_in_copula(run.clone()) || (run.is_empty() && words[start].opens_clause)) {
+    // Not in "when I phoned my mother, the doctor was busy", where a verb follows.
+    let is_set_off = words[start].opens_clause
+        && word(end).is_none_or(|next| next.opens_clause || is_in(&next.text, "in at of from with who"));
+    if text(start) != "s" && (ends_in_copula(run.clone()) || (run.is_empty() && is_set_off)) {
         let is_rest_of_name =
             |index: usize| among(index, &["in law"]) || (words[index].capitalised && !among(index, &["i you we they"]));
         let head = (sentence.start..run.start).rev().find(|&index| subject(index).is_some() || !is_rest_of_name(index));
@@ -223,7 +241,7 @@ fn sentence_around(text: &str, words: &[Word], index: usize) -> Range<usize> {
     let opens = |&index: &usize| {
         let previous = &words[index - 1];
         text[previous.span.end..words[index].span.start].contains(['.', '!', '?', ';'])
-            && !is_in(&previous.text, "mr mrs ms dr")
+            && !is_in(&previous.text, TITLES)
     };
     (1..=index).rev().find(opens).unwrap_or(0)..(index + 1..words.len()).find(opens).unwrap_or(words.len())
 }
@@ -236,7 +254,10 @@ fn clause_start(words: &[Word], index: usize) -> usize {
 /// Whether a noun phrase goes on after the "her" or "his" at `index`.
 pub(super) fn owns_something(words: &[Word], index: usize) -> bool {
     let others = [DETERMINERS, CLAUSE_WORDS, SUBORDINATORS, AFTER_OBJECTS, "to"];
-    words.get(index + 1).is_some_and(|next| !next.opens_clause && !others.iter().any(|list| is_in(&next.text, list)))
+    words.get(index + 1).filter(|next| !next.opens_clause).is_some_and(|next| {
+        (words[index].text == "his" && is_in(&next.text, "back home last very"))
+            || !others.iter().any(|list| is_in(&next.text, list))
+    })
 }
 
 /// Whether grammar lets the pronoun at `index` mean `noun`.
@@ -253,9 +274,8 @@ fn may_mean(words: &[Word], index: usize, noun: &Noun) -> bool {
     }
     let is_object = pronoun == "him" || (pronoun == "her" && !owns_something(words, index));
     // "The nurse called her" is about two people; "the nurse asked the porter to call her" may not be.
-    let is_other_subject = (noun.phrase.end..index)
-        .any(|index| words[index].text == "to" && index > noun.phrase.end && NOUNS[0].contains(&words[index - 1].text));
-    !is_object || is_other_subject || noun.first < clause_start(words, index)
+    let opens_infinitive = |index: usize| words[index].text == "to" && NOUNS[0].contains(&words[index - 1].text);
+    !is_object || noun.first < clause_start(words, index) || (noun.phrase.end + 1..index).any(opens_infinitive)
 }
 
 #[cfg(test)]
@@ -307,7 +327,11 @@ mod tests {
             ("The baker introduced herself to the tailor.", "baker=f, tailor"),
             ("The baker paid the tailor because she was grateful.", "baker?f, tailor?f"),
             ("My aunt paid the tailor because she was grateful.", "tailor?f"),
-            ("The baker[+f] paid the tailor [+m].", "baker=f, tailor=m"),
+            ("The baker[+F] paid the tailor [+m].", "baker=f, tailor=m"),
+            ("When I phoned my mother, the doctor was busy.", "doctor"),
+            ("My mother, a doctor in Leeds, was busy.", "doctor=f"),
+            ("Sarah King is a teacher.", "teacher?f"),
+            ("The doctor hurt his back.", "doctor=m"),
         ];
         let wrong = Vec::from_iter(
             cases

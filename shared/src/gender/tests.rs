@@ -102,6 +102,9 @@ fn adjectives_predicates_titles_and_inclusive_spellings_are_read() {
     check(Language::Spanish, "pilot", "La [mujer piloto] se fue.", Female);
     check(Language::Russian, "doctor", "[Женщина-врач] уходит.", Female);
     check(Language::German, "teacher", "[Die Lehrer]*in ging.", Neutral);
+    check(Language::German, "teacher", "[Der Lehrer]/-in ging.", Neutral);
+    check(Language::German, "teacher", "[Die Lehrerin](Mathe) ging.", Female);
+    check(Language::Russian, "doctor", "Женщине [врач] позвонил.", Male);
 }
 
 #[test]

@@ -13,6 +13,7 @@ pub const SEED: u64 = 12345;
 pub struct Estimate {
     pub value: f64,
     resampled: Vec<f64>,
+    units: usize,
 }
 
 /// The difference between two systems on one test set, by the paired bootstrap (Koehn 2004).
@@ -39,8 +40,14 @@ impl Estimate {
         let resampled: Vec<f64> = pairs.map(|(own, other)| own - other).filter(|gap| !gap.is_nan()).collect();
         let (difference, mean) = (self.value - baseline.value, resampled.iter().sum::<f64>() / resampled.len() as f64);
         let as_large = resampled.iter().filter(|&&gap| (gap - mean).abs() >= difference.abs()).count();
-        let p_value = (as_large + 1) as f64 / (resampled.len() + 1) as f64;
-        Comparison { difference, p_value, interval: Self { value: difference, resampled }.interval() }
+        // Resampling a few units that all moved alike shows no spread. A sign test is the most that they can prove.
+        let least = 0.5f64.powf(self.units.saturating_sub(1) as f64);
+        let p_value = ((as_large + 1) as f64 / (resampled.len() + 1) as f64).max(least);
+        Comparison {
+            difference,
+            p_value,
+            interval: Self { value: difference, resampled, units: self.units }.interval(),
+        }
     }
 }
 
@@ -53,7 +60,11 @@ pub(crate) fn bootstrap<const N: usize, const M: usize>(
         sums.iter_mut().zip(unit).for_each(|(sum, count)| *sum += count);
         sums
     };
-    let mut estimates = scores(&units.iter().fold([0; N], add)).map(|value| Estimate { value, resampled: Vec::new() });
+    let mut estimates = scores(&units.iter().fold([0; N], add)).map(|value| Estimate {
+        value,
+        resampled: Vec::new(),
+        units: units.len(),
+    });
     let mut rng = ChaCha8Rng::seed_from_u64(SEED);
     for _ in 0..RESAMPLES {
         // Drawn as u32, so that wasm and native code draw alike.
@@ -127,6 +138,7 @@ mod tests {
         assert!(steady.difference == 3.0 && steady.p_value < 0.01 && steady.interval.unwrap()[0] > 0.0);
         assert!(share(&outcomes(100..312, 400)).compare(&baseline).p_value > 0.2);
         assert_eq!(baseline.compare(&baseline).p_value, 1.0);
+        assert_eq!(share(&[true; 3]).compare(&share(&[false; 3])).p_value, 0.25);
     }
 
     #[test]

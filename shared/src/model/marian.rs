@@ -67,6 +67,9 @@ impl MarianConfig {
     }
 
     pub(super) fn build(&self, weights: &dyn Weights, device: &Device) -> Result<Transformer> {
+        for (stack, count) in [("encoder", self.encoder_layers), ("decoder", self.decoder_layers)] {
+            weights.refuse_further_layer(&format!("model.{stack}.layers.{count}.fc1.weight"))?;
+        }
         let parts = Parts { config: self, weights, device };
         let ([encoder_table, decoder_table, output_table], tied) =
             TABLES.load(weights, [self.vocab_size, self.d_model], false, device)?;

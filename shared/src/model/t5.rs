@@ -105,6 +105,9 @@ impl T5Config {
     }
 
     pub(super) fn build(&self, weights: &dyn Weights, device: &Device) -> Result<Transformer> {
+        for (stack, count) in [("encoder", self.num_layers), ("decoder", self.decoder_layers())] {
+            weights.refuse_further_layer(&format!("{stack}.block.{count}.layer.0.layer_norm.weight"))?;
+        }
         let parts = Parts { config: self, weights, device };
         let ([encoder_table, decoder_table, output_table], tied) =
             TABLES.load(weights, [self.vocab_size, self.d_model], !self.tie_word_embeddings, device)?;

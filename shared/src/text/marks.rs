@@ -39,7 +39,10 @@ impl Form {
 
     /// The mark that `text` starts with, and what follows it.
     pub fn strip_mark(text: &str) -> Option<(Self, &str)> {
-        Self::BOTH.into_iter().find_map(|form| Some((form, text.trim_start().strip_prefix(form.mark())?)))
+        Self::BOTH.into_iter().find_map(|form| {
+            let (mark, rest) = text.trim_start().split_at_checked(form.mark().len())?;
+            mark.eq_ignore_ascii_case(form.mark()).then_some((form, rest))
+        })
     }
 }
 

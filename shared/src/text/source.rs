@@ -38,9 +38,11 @@ pub(crate) fn sentences(text: &str) -> Vec<&str> {
     let mut sentences = Vec::new();
     let mut start = 0;
     for (space, _) in text.match_indices(' ') {
-        let last_word = text[start..space].rsplit(' ').next().unwrap_or_default();
-        let next = text[space + 1..].trim_start_matches(['"', '\'', '(', '„', '¿', '¡']);
-        if ends_sentence(last_word) && next.starts_with(char::is_uppercase) {
+        let last_word = text[start..space].trim_end_matches(['»', ' ']).rsplit(' ').next().unwrap_or_default();
+        let next = text[space + 1..].trim_start_matches(['"', '\'', '(', '„', '¿', '¡', '«', ' ']);
+        // Hebrew's letters have no case.
+        let may_start = next.starts_with(|letter: char| letter.is_alphabetic() && !letter.is_lowercase());
+        if ends_sentence(last_word) && may_start {
             sentences.push(&text[start..space]);
             start = space + 1;
         }
@@ -79,5 +81,7 @@ mod tests {
             sentences("Dr. J. Smith left the U.S. Army. \"Why?\" She knew! it was 3.5 km."),
             ["Dr. J. Smith left the U.S. Army.", "\"Why?\"", "She knew! it was 3.5 km."]
         );
+        assert_eq!(sentences("Il pleut. « Entre. » Elle rit."), ["Il pleut.", "« Entre. »", "Elle rit."]);
+        assert_eq!(sentences("הוא חולה. היא בבית.").len(), 2);
     }
 }

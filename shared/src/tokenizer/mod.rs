@@ -192,13 +192,17 @@ impl Tokenizer {
 
     /// Unknown tokens become [`GAP`].
     pub fn decode(&self, tokens: &[u32]) -> String {
-        let mut text = String::new();
+        // Some vocabularies spell rare letters by their bytes, with pieces such as `<0xC3>`.
+        let as_byte = |piece: &str| u8::from_str_radix(piece.strip_prefix("<0x")?.strip_suffix('>')?, 16).ok();
+        let (mut bytes, gap) = (Vec::new(), GAP.to_string());
         for &token in tokens {
-            match &self.pieces[token as usize] {
-                Some(piece) => text.push_str(piece),
-                None => text.push(GAP),
+            let piece = self.piece(token).unwrap_or(&gap);
+            match as_byte(piece) {
+                Some(byte) => bytes.push(byte),
+                None => bytes.extend(piece.bytes()),
             }
         }
+        let text = String::from_utf8_lossy(&bytes);
         Vec::from_iter(text.split(WORD_START).filter(|word| !word.is_empty())).join(" ")
     }
 

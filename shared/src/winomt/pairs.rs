@@ -73,8 +73,25 @@ pub(super) fn bystander(row: &Row, referents: &BTreeSet<String>) -> Option<Range
         .iter()
         .filter(|noun| lower_case.contains(*noun))
         .flat_map(|noun| gender::mentions(&row.sentence, noun));
-    named
-        .filter(is_other)
-        .min_by_key(|span| span.start)
-        .or_else(|| gender::people(&row.sentence).into_iter().find(is_other))
+    let people = gender::people(&row.sentence);
+    // "Cook" may be a verb here.
+    let is_noun = |span: &Range<usize>| {
+        !gender::is_listed(&row.sentence[span.clone()].to_lowercase())
+            || people.iter().any(|person| person.start < span.end && span.start < person.end)
+    };
+    let first = named.filter(is_other).filter(is_noun).min_by_key(|span| span.start);
+    first.or_else(|| people.into_iter().find(is_other))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_verb_is_no_bystander() {
+        let rows =
+            crate::winomt::parse(["male\t1\tThe nurse offered to cook for the pilot as he was glad.\tnurse"]).unwrap();
+        let found = bystander(&rows[0], &["cook".into(), "nurse".into()].into()).unwrap();
+        assert_eq!(&rows[0].sentence[found], "pilot");
+    }
 }

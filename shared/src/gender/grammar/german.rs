@@ -104,8 +104,9 @@ fn follows_preposition(words: &[Word], index: usize) -> bool {
 impl Grammar for German {
     fn lemmas(&self, word: &str) -> Vec<Lemma> {
         let inflections = |word| [Lemma::plain(word)].into_iter().chain(strip(word, CASE_ENDINGS, false));
-        // A compound is named by its last part. Short parts would match by accident.
-        let heads = word.char_indices().skip(3).map(|(start, _)| &word[start..]).filter(|head| head.len() >= 4);
+        // A compound is named by its last part. Short parts would match by accident, and no noun is very long.
+        let heads =
+            word.char_indices().skip(3).map(|(start, _)| &word[start..]).filter(|head| (4..=64).contains(&head.len()));
         let feminised = strip(word, FEMININE_ENDINGS, true);
         inflections(word).chain(feminised).chain(heads.flat_map(inflections)).collect()
     }

@@ -42,7 +42,7 @@ pub static SPANISH: Romance = Romance {
     genderless_adjectives: "gran joven mejor pobre ex",
     copulas: "es era fue será sería está estaba estuvo ser sido como soy eres hizo volvió",
     indefinite_pronouns: "alguien",
-    auxiliaries: "ha había muy no ya",
+    auxiliaries: "ha había muy demasiado no ya",
     participle_endings: ["ado ido", "ada ida"],
     plural_endings: &[("s", ""), ("es", "")],
     feminine_endings: &[("a", "o"), ("a", ""), ("a", "e")],
