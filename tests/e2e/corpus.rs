@@ -116,7 +116,7 @@ fn dump(side: usize) -> String {
         let page = format!("<page><title>{title}</title><ns>0</ns><id>{id}</id><revision><text>{text}\n[[Category:{category}]]</text></revision></page>");
         page + if id == 0 { "<page><title>Broken</page>\n" } else { "\n" }
     });
-    format!("<mediawiki>{:300}{}</mediawiki>", "", String::from_iter(pages))
+    format!("<mediawiki>{}{}</mediawiki>", " ".repeat(1 << 16), String::from_iter(pages))
 }
 
 fn two_dumps_become_a_balanced_corpus_and_a_cut_one_resumes() {
@@ -201,6 +201,9 @@ fn an_existing_corpus_is_filtered_and_balanced() {
         [["He said no", "Dijo \"no\"", "Ann", "female", "1.200"]]
     );
     assert_eq!(rows(&doctora.ok("corpus filter -", "She ran.\tCorrió.\n"))[0][3], "female");
+    assert!(rows(&doctora.ok("corpus filter saved.csv --exclude saved.csv", "")).is_empty());
+    doctora.write("test.tmx", "<tmx><seg>She ran.</seg></tmx>");
+    doctora.fails("corpus filter a.tsv --exclude test.tmx", "has <seg> tags");
     doctora.fails("corpus filter saved.csv --languages en,fr", "has no column fr");
     doctora.fails("corpus balance a.tsv --gender male", "0 pairs about women");
 }

@@ -31,6 +31,7 @@ pub fn agent() -> Agent {
         .user_agent(concat!("doctora/", env!("CARGO_PKG_VERSION")))
         .timeout_resolve(Some(Duration::from_secs(15)))
         .timeout_connect(Some(Duration::from_secs(15)))
+        .timeout_per_read(Some(Duration::from_secs(60)))
         .build()
         .into()
 }

@@ -1,5 +1,12 @@
 //! The `doctora` command. Results go to stdout; progress, warnings and errors go to stderr.
 
+/// Unlike the standard one, it does not panic on a closed pipe or a full disk, which would cost a run its work.
+macro_rules! eprintln {
+    ($($text:tt)*) => {{
+        _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($text)*)));
+    }};
+}
+
 mod allocator;
 mod batch;
 mod biographies;

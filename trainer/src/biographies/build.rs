@@ -82,7 +82,7 @@ impl Build<'_> {
         let mut bytes = serde_json::to_vec(&(&self.selection, self.languages, settings))?;
         for path in &self.dumps {
             Dump::check(path)?;
-            File::open(path)?.take(256).read_to_end(&mut bytes)?;
+            File::open(path)?.take(1 << 16).read_to_end(&mut bytes)?;
         }
         Ok(storage::sha256(&bytes))
     }

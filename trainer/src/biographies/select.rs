@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, HashSet},
     fmt,
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Result, ensure};
@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::{Gender, Record};
 use crate::{
     corpus::{gebio, identity},
-    input,
+    input::{self, Lines, Rows},
 };
 
 /// The [`identity`] of test sets' sentences, and of the people that they are about.
@@ -35,12 +35,25 @@ impl Exclusions {
                     all.sentences.extend(segments.iter().map(|segment| identity(&segment.text)));
                     all.people.extend(segments.iter().map(|segment| identity(&segment.title)));
                 }
-                None => {
-                    all.sentences.extend(input::read_all(path)?.iter().flat_map(|line| line.split('\t')).map(identity))
-                }
+                None => all.add_cells(path)?,
             }
         }
         Ok(all)
+    }
+
+    fn add_cells(&mut self, path: &Path) -> Result<()> {
+        let (name, lines) = (input::name(path), input::read_all(path)?);
+        ensure!(
+            !lines.iter().any(|line| line.contains("<seg")),
+            "{name} has <seg> tags; exclude plain text, TSV, CSV, or a file of GeBioCorpus that starts with <doc"
+        );
+        self.sentences.extend(lines.iter().flat_map(|line| line.split('\t')).map(identity));
+        if name.to_lowercase().contains(".csv") {
+            for row in Rows::new(Lines::open(path)?)? {
+                self.sentences.extend(row?.1.iter().map(|cell| identity(cell)));
+            }
+        }
+        Ok(())
     }
 }
 

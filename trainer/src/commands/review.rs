@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use doctora_shared::Language;
+use doctora_shared::{Language, winomt};
 
 use super::{choice, print};
 use crate::{
@@ -42,11 +42,16 @@ pub struct Review {
 
 impl Review {
     pub fn run(self) -> Result<()> {
+        let detector = scoring::detector(self.lang)?;
         let [baseline, patched] = [&self.against, &self.file].map(|path| {
-            let matched = match_lines(&input::name(path), input::read_all(path)?, self.set.as_deref())?;
-            scoring::ensure_language(&input::name(path), &matched.translations, self.lang).map(|()| matched)
+            let name = input::name(path);
+            let matched = match_lines(&name, input::read_all(path)?, self.set.as_deref())?;
+            if let Err(cause) = winomt::check_alignment(&matched.rows, &matched.translations, &detector) {
+                eprintln!("warning: {name} is misaligned: {cause}");
+            }
+            scoring::ensure_language(&name, &matched.translations, self.lang).map(|()| matched)
         });
-        let changes = Changes::new([baseline?, patched?], &scoring::detector(self.lang)?)?;
+        let changes = Changes::new([baseline?, patched?], &detector)?;
         if let Some(path) = &self.write {
             ensure!(!path.is_file(), "{} already exists, and may hold labels; choose another name", path.display());
             storage::write(path, &changes.sheet()?)?;

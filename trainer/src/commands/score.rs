@@ -159,10 +159,11 @@ impl Score {
     fn geneval(&self, test: &Geneval) -> Result<Section> {
         ensure!(sets::has_geneval(test.lang), "MT-GenEval has no {}; choose de, es, fr or ru", test.lang.name());
         let read = |path: &Path, reference: &[String]| -> Result<Vec<String>> {
-            let lines = read_filled(path)?
+            let mut lines = read_filled(path)?
                 .iter()
                 .map(|line| line.rsplit("<sep>").next().unwrap_or(line).into())
                 .collect::<Vec<_>>();
+            input::drop_surplus_blank_lines(&mut lines, reference.len());
             self.check_against(path, &lines, "the test set", reference)?;
             Ok(lines)
         };
@@ -196,13 +197,6 @@ impl Score {
         };
         if let Some(shift) = Shift::find(&words(reference), &words(hypotheses)) {
             self.unless_forced(Err(anyhow!("{name} is misaligned with {reference_name}: {shift}")))?;
-        }
-        let is_decomposed =
-            |lines: &[String]| lines.iter().any(|line| line.contains(|mark| ('\u{300}'..='\u{36f}').contains(&mark)));
-        if is_decomposed(hypotheses) != is_decomposed(reference) {
-            eprintln!(
-                "warning: only one of {name} and {reference_name} has decomposed accents, which lowers the score"
-            );
         }
         let spaced_stops = hypotheses.iter().filter(|line| line.trim_end().ends_with(" .")).count();
         if spaced_stops >= 100 || 2 * spaced_stops > count {

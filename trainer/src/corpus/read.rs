@@ -55,10 +55,10 @@ fn read_columns(file: &Path, languages: [&str; 2], take: impl FnMut(Pair)) -> Re
     read_rows(Rows::new(Lines::open(file)?)?, languages, take)
 }
 
-/// Columns after the second, such as Tatoeba's credits, are ignored.
+/// The columns that a heading names, or else the first two. Others, such as Tatoeba's credits, are ignored.
 pub fn read_rows(rows: Rows, languages: [&str; 2], mut take: impl FnMut(Pair)) -> Result<()> {
     let (name, is_tabbed) = (rows.name.clone(), rows.is_tabbed());
-    let (mut is_first, mut width) = (true, None);
+    let (mut is_first, mut width, mut places) = (true, None, [0, 1]);
     for row in rows {
         let (number, cells) = row?;
         ensure!(
@@ -66,21 +66,20 @@ pub fn read_rows(rows: Rows, languages: [&str; 2], mut take: impl FnMut(Pair)) -
             "{name}, line {number}: it has {} cells, unlike the first row; put a sentence with a comma or semicolon in quotes",
             cells.len()
         );
-        let mut cells = cells.into_iter();
-        let (Some(source), Some(target)) = (cells.next(), cells.next()) else {
+        let codes = Vec::from_iter(cells.iter().filter(|_| is_first).map(|cell| heading(cell, languages)));
+        if codes.iter().flatten().count() > 1 {
+            for (place, code) in places.iter_mut().zip(languages).filter(|(_, code)| !code.is_empty()) {
+                let named = codes.iter().position(|own| own.as_deref() == Some(code));
+                *place = named.with_context(|| format!("{name}, line {number}: the heading has no column {code}"))?;
+            }
+            continue;
+        }
+        let [Some(source), Some(target)] = places.map(|place| cells.get(place).cloned()) else {
             bail!("{name}, line {number}: there is no tab between the sentence and its translation")
         };
-        match [&source, &target].map(|cell| heading(cell, languages)) {
-            [Some(first), Some(second)] if is_first => ensure!(
-                first != languages[1] || second != languages[0],
-                "{name}: its heading has the translation first; swap its columns, or give the languages in their order"
-            ),
-            _ => {
-                // A title in one cell may stand above the heading.
-                is_first &= target.trim().is_empty();
-                take(Pair::new(source, target));
-            }
-        }
+        // A title in one cell may stand above the heading.
+        is_first &= target.trim().is_empty();
+        take(Pair::new(source, target));
     }
     Ok(())
 }
@@ -92,6 +91,7 @@ fn heading(cell: &str, [source, target]: [&str; 2]) -> Option<String> {
     match cell.as_str() {
         "source" | "src" => Some(source.into()),
         "target" | "tgt" | "trg" | "translation" => Some(target.into()),
+        code if !code.is_empty() && [source, target].contains(&code) => Some(code.into()),
         _ => languages
             .find(|language| cell == language.to_string() || cell == language.name().to_lowercase())
             .map(Language::to_string),
@@ -123,11 +123,12 @@ mod tests {
         let tmx = r#"<tmx><body>
             <tu><tuv xml:lang="de-DE"><seg>Tom &amp; ich</seg></tuv><tuv xml:lang="EN"><seg>Tom <bpt>&lt;b></bpt>&amp; I</seg></tuv></tu>
             <tu><tuv xml:lang="en"><seg>Alone</seg></tuv><tuv xml:lang="fr"><seg>Seul</seg></tuv></tu>
-            <tu><tuv lang="en"><note>x</note><seg><![CDATA[Door]]></seg></tuv><tuv lang="de"><seg>T&#252;r</seg></tuv></tu>
+            <tu><tuv lang="en"><note>x</note><seg><![CDATA[Door]]></seg></tuv><tuv lang="de"><seg>Tu&#776;r</seg></tuv></tu>
             </body></tmx>"#;
         for files in [
             &[("a.tsv", tsv)][..],
             &[("a.csv", "en;de\nSource;Target\n\"Tom & I\";Tom & ich\nDoor;Tür".as_bytes())],
+            &[("a.tsv", "id\tGerman\ten\n1\tTom & ich\tTom & I\n2\tTür\tDoor".as_bytes())],
             &[("a.tsv.gz", &gzip)],
             &[("a.tsv.xz", &xz)],
             &[("a.TMX", tmx.as_bytes())],
@@ -138,7 +139,7 @@ mod tests {
         for (files, cause) in [
             (&[("a.tsv", &b"a\tb\nc;d"[..])][..], "line 2: there is no tab"),
             (&[("a.csv", b"a,b\nc,d,e")], "line 2: it has 3 cells"),
-            (&[("a.tsv", b"German\tEnglish\nja\tyes")], "the translation first"),
+            (&[("a.tsv", b"English\tFrench\nyes\toui")], "no column de"),
             (&[("a.en", b"a\nb\n"), ("a.de", b"a\n")], "a.de ends after 1 lines"),
             (&[("a.xz", &xz[..xz.len() - 9])], "cannot read"),
             (&[("a.tmx", &tmx.as_bytes()[..tmx.len() - 20])], "cut short"),

@@ -4,6 +4,7 @@ use std::io::BufRead;
 
 use anyhow::{Context, Result, ensure};
 use quick_xml::{Reader, escape::unescape, events::Event};
+use unicode_normalization::UnicodeNormalization;
 
 use super::Pair;
 
@@ -18,6 +19,7 @@ pub fn read(xml: impl BufRead, languages: [&str; 2], mut take: impl FnMut(Pair))
     loop {
         buffer.clear();
         let position = reader.buffer_position();
+        let not_utf8 = || format!("the text near byte {position} is not UTF-8; save the file as UTF-8");
         let text =
             match reader.read_event_into(&mut buffer).with_context(|| format!("broken XML near byte {position}"))? {
                 Event::Start(code) if INLINE_CODES.contains(&code.name().as_ref()) => {
@@ -48,12 +50,12 @@ pub fn read(xml: impl BufRead, languages: [&str; 2], mut take: impl FnMut(Pair))
                     if element.name().as_ref() == b"tu"
                         && let [Some(source), Some(target)] = std::mem::take(&mut segments)
                     {
-                        take(Pair::new(source, target));
+                        take(Pair::new(source.nfc().collect(), target.nfc().collect()));
                     }
                     continue;
                 }
-                Event::Text(text) => text.decode()?.into_owned(),
-                Event::CData(text) => text.decode()?.into_owned(),
+                Event::Text(text) => text.decode().ok().with_context(not_utf8)?.into_owned(),
+                Event::CData(text) => text.decode().ok().with_context(not_utf8)?.into_owned(),
                 Event::GeneralRef(entity) => unescape(&format!("&{};", entity.decode()?))?.into_owned(),
                 Event::Eof => break,
                 _ => continue,

@@ -116,8 +116,12 @@ fn read_pairs(path: &Path) -> Result<Vec<[String; 2]>> {
         let failed = || format!("{}, line {number}: give a masculine and a feminine word", input::name(path));
         cells(line).try_into().ok().with_context(failed)
     };
-    let is_header = |[masculine, _]: &[String; 2]| masculine.eq_ignore_ascii_case("masculine");
-    entries(path)?.iter().map(pair).filter(|pair| !pair.as_ref().is_ok_and(is_header)).collect()
+    let mut pairs = entries(path)?.iter().map(pair).collect::<Result<Vec<[String; 2]>>>()?;
+    if pairs.iter().any(|[_, second]| second.eq_ignore_ascii_case("masculine")) {
+        pairs.iter_mut().for_each(|pair| pair.reverse());
+    }
+    pairs.retain(|[first, _]| !first.eq_ignore_ascii_case("masculine"));
+    Ok(pairs)
 }
 
 fn json<T: DeserializeOwned>(path: &Path) -> Result<T> {

@@ -32,7 +32,9 @@ impl Text {
                 None => &line,
             };
             if is_tokenized {
-                self.push(cell.split_whitespace());
+                // A control character in a word would make a text file of vectors look binary.
+                let words = cell.split(|letter: char| letter.is_whitespace() || letter.is_control());
+                self.push(words.filter(|word| !word.is_empty()));
             } else {
                 let lower = cell.to_lowercase();
                 let words = lower.split(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter));

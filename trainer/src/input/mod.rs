@@ -41,7 +41,21 @@ fn decode(bytes: impl Read + Send + 'static) -> Box<dyn BufRead + Send> {
 }
 
 pub fn read_all(path: &Path) -> Result<Vec<String>> {
-    Lines::open(path)?.collect()
+    const MAX_MEGABYTES: usize = 256;
+    /// About what a string costs beside its text.
+    const LINE_BYTES: usize = 64;
+    let (mut lines, mut bytes) = (Vec::new(), 0);
+    for line in Lines::open(path)? {
+        let line = line?;
+        bytes += line.len() + LINE_BYTES;
+        anyhow::ensure!(
+            bytes >> 20 < MAX_MEGABYTES,
+            "{} would take over {MAX_MEGABYTES} MB; is it the right file?",
+            name(path)
+        );
+        lines.push(line);
+    }
+    Ok(lines)
 }
 
 /// Removes blank lines from the end, for as long as there are more lines than `expected`.

@@ -33,7 +33,9 @@ impl Table {
             Some((index + 1, delimiter, cells.len(), Option::<Vec<usize>>::from_iter(columns.iter().map(place))?))
         });
         let Some((above, delimiter, width, places)) = header else { return Ok(None) };
-        let (body, mut rows) = (lines[above..].join("\n"), Vec::new());
+        // The reader would give the row after an empty line that line's number.
+        let filled = lines[above..].iter().map(|line| if line.is_empty() { " " } else { line.as_str() });
+        let (body, mut rows) = (Vec::from_iter(filled).join("\n"), Vec::new());
         for record in reader(delimiter, body.as_bytes()).into_records() {
             let record = record?;
             let cells = Vec::from_iter(places.iter().map(|&place| plain(record.get(place).unwrap_or_default())));

@@ -37,9 +37,13 @@ pub fn snapshot(id: &str, revision: Option<&str>) -> Result<Snapshot> {
     let repository = Repository { id, folder: cache()?.join(format!("models--{}", id.replace('/', "--"))) };
     let pin = CATALOGUE.sources.get(id);
     let revision = revision.or(pin.map(|pin| pin.revision.as_str())).unwrap_or("main");
-    let commit = repository
-        .commit(revision)
-        .with_context(|| format!("{id} is neither a folder nor a model that the hub gives out"))?;
+    let commit = repository.commit(revision).with_context(|| {
+        format!(
+            "{id} is no folder, and cannot be had from the hub; if it is a model, save config.json, the weights and \
+                 the tokenizer's files from {}/{id}/tree/{revision} in a folder, and give that as the model",
+            endpoint()
+        )
+    })?;
     let folder = repository.folder.join("snapshots").join(&commit);
     let is_there = |file: &&str| folder.join(file).is_file();
     let missing_parts = files::PARTS.iter().filter(|forms| !forms.iter().any(|form| form.iter().all(is_there)));

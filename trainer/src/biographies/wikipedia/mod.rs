@@ -29,10 +29,14 @@ pub fn canonical_title(title: &str) -> String {
 /// A title a line, or PetScan's CSV or TSV.
 pub fn read_titles(path: &Path) -> Result<BTreeSet<String>> {
     let lines = input::read_all(path)?;
+    let unquoted = |line: &String| match line.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(cell) if cell.contains([',', ';', '"']) => cell.replace("\"\"", "\""),
+        _ => line.clone(),
+    };
     let titles = match Table::parse(&lines, &["title"])? {
         // Without other columns, a comma is part of a title.
         Some(table) if table.width > 1 => table.rows.into_iter().flat_map(|(_, cells)| cells).collect(),
-        _ => Vec::from_iter(lines.iter().filter(|line| !line.trim().eq_ignore_ascii_case("title")).cloned()),
+        _ => Vec::from_iter(lines.iter().filter(|line| !line.trim().eq_ignore_ascii_case("title")).map(unquoted)),
     };
     let titles =
         BTreeSet::from_iter(titles.iter().map(|title| canonical_title(title)).filter(|title| !title.is_empty()));
