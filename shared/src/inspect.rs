@@ -81,7 +81,12 @@ impl Translator {
         }
         let total = words.iter().map(|(_, weight)| weight).sum::<f32>().max(f32::MIN_POSITIVE);
         Ok(Contrast {
-            feminine: 1.0 / (1.0 + (scores[0] - scores[1]).exp()),
+            // Where one only adds an ending to the other, the choice is whether to add it.
+            feminine: match targets.map(|target| target.len() == shared) {
+                [true, false] => scores[1].exp(),
+                [false, true] => 1.0 - scores[0].exp(),
+                _ => 1.0 / (1.0 + (scores[0] - scores[1]).exp()),
+            },
             attention: words
                 .iter()
                 .map(|(tokens, weight)| (self.source_tokenizer.decode(tokens), weight / total))

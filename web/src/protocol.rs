@@ -1,10 +1,20 @@
 //! What the page and a worker tell each other, as JSON. The page sends one job at a time.
 
 use doctora_shared::{
-    Beam, Language, Table,
+    Beam, Form, Language, Table,
     site::{Asset, Contrast, ModelAssets, WordView},
 };
 use serde::{Deserialize, Serialize};
+
+/// Of the browser's caches: the model files that a worker has unpacked and checked.
+pub const DOWNLOADS_CACHE: &str = "doctora-models";
+/// The whole site as it is served. `offline.js` names it too.
+pub const OFFLINE_CACHE: &str = "doctora-offline";
+
+/// Marks are for a model that was taught them, and would only confuse another.
+pub fn unmarked(text: &str) -> String {
+    Form::BOTH.into_iter().fold(text.to_owned(), |text, form| text.replace(form.mark(), ""))
+}
 
 /// A base model with its patches.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

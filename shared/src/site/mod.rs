@@ -20,6 +20,8 @@ use crate::{
 };
 
 pub const MANIFEST_PATH: &str = "site.json";
+/// The built-in models' data and terms, which travel with their weights.
+pub const CARDS_PATH: &str = "model-cards.txt";
 /// What a model without a [`Fix`] is recorded as.
 pub const ORIGINAL: &str = "original";
 
@@ -70,8 +72,6 @@ pub struct Model {
     pub name: String,
     pub language: Language,
     pub files: ModelAssets,
-    /// The patches that are part of the model as it was named.
-    pub own_patches: Vec<Asset>,
     /// The patches that the project trained for it.
     pub tuned: Vec<(Fix, Asset)>,
     /// A patch for each method, single table and token scope; combinations apply several.
@@ -87,10 +87,11 @@ pub struct Model {
 }
 
 impl Model {
-    /// What a first live translation downloads, rounded up.
-    pub fn megabytes(&self) -> usize {
-        let patches = self.own_patches.iter().chain(self.tuned.first().map(|(_, patch)| patch));
-        self.files.large().chain(patches).map(|asset| asset.transferred).sum::<usize>().div_ceil(1_000_000)
+    /// What a first live translation downloads, rounded up. `None` if at most a method's patch is missing.
+    pub fn megabytes(&self, is_missing: impl Fn(&Asset) -> bool) -> Option<usize> {
+        let missing = self.files.large().filter(|asset| is_missing(asset)).map(|asset| asset.transferred);
+        let patch = self.tuned.first().map_or(0, |(_, patch)| patch.transferred);
+        missing.reduce(|sum, bytes| sum + bytes).map(|bytes| (bytes + patch).div_ceil(1_000_000))
     }
 }
 
@@ -146,12 +147,15 @@ pub struct ModelAssets {
     pub weights: Asset,
     /// What was cut out of the weights, with its places in them.
     pub decoder: Option<(Asset, Vec<Range<usize>>)>,
+    /// Those that are part of the model as it was named.
+    pub patches: Vec<Asset>,
 }
 
 impl ModelAssets {
-    /// The tokenizer, the weights, and any decoder.
+    /// The tokenizer, the weights, any decoder, and the patches.
     pub fn large(&self) -> impl Iterator<Item = &Asset> {
-        [&self.tokenizer, &self.weights].into_iter().chain(self.decoder.as_ref().map(|(asset, _)| asset))
+        let decoder = self.decoder.as_ref().map(|(asset, _)| asset);
+        [&self.tokenizer, &self.weights].into_iter().chain(decoder).chain(&self.patches)
     }
 }
 

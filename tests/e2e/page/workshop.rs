@@ -21,9 +21,14 @@ fn the_room_gets_translations_over_plain_http() {
 fn a_stored_site_works_without_its_server() {
     let (mut site, browser) = (Site::tiny(), Browser::start(WebGpu::Missing));
     browser.open(&format!("{}#view=workshop", site.url));
+    let cache = |work: &str| format!("caches.open('doctora-offline').then(cache => {work})");
+    browser.evaluate(&cache("cache.put('models/0ld.bin', new Response('')).then(() => window.isPut = true)"));
+    browser.wait_for("window.isPut");
     browser.click("#store");
     browser.wait_for("$('#offline-note').textContent");
     assert!(browser.text("#offline-note").starts_with("Stored"), "{}", browser.text("#offline-note"));
+    browser.evaluate(&cache("cache.match('models/0ld.bin').then(old => window.isDropped = !old)"));
+    browser.wait_for("window.isDropped");
     site.server.take();
     browser.open(&format!("{}#text=she+is+here&method=inlp&tokens=all", site.url));
     assert_eq!(translations(&browser)[0], "sie ist hier");

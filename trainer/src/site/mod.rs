@@ -15,10 +15,13 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use doctora_shared::site::{MANIFEST_PATH, Manifest};
+use doctora_shared::site::{CARDS_PATH, MANIFEST_PATH, Manifest};
 
 pub use self::tools::{Tools, run};
 use crate::{datasets, models::System, storage};
+
+/// With a byte-order mark, since static hosts name no encoding for plain text.
+const CARDS: &str = concat!("\u{feff}", include_str!("../../../models/patches/README.md"));
 
 /// Adds to an earlier site in `out`, and deletes nothing. The manifest is replaced last, so a site
 /// that is being served stays usable.
@@ -58,7 +61,8 @@ pub fn write(model_names: &[String], recordings: &[PathBuf], out: &Path) -> Resu
         }
     }
     manifest.files.extend(mentioned_files(out, &serde_json::to_vec(&manifest)?));
-    manifest.files.insert(MANIFEST_PATH.into(), 0);
+    storage::write(&out.join(CARDS_PATH), CARDS.as_bytes())?;
+    manifest.files.extend([(CARDS_PATH.into(), CARDS.len()), (MANIFEST_PATH.into(), 0)]);
     storage::write(&manifest_path, &serde_json::to_vec(&manifest)?)
 }
 

@@ -6,8 +6,8 @@ mod state;
 mod views;
 mod widgets;
 
-use doctora_shared::site::{MANIFEST_PATH, Manifest};
-use leptos::prelude::*;
+use doctora_shared::site::{CARDS_PATH, MANIFEST_PATH, Manifest};
+use leptos::{prelude::*, task::spawn_local};
 
 use self::{
     engine::Engine,
@@ -21,6 +21,13 @@ pub struct Page {
     choices: Choices,
     library: Library,
     engine: Engine,
+}
+
+impl Page {
+    /// The megabytes that the chosen model has yet to download.
+    fn download(self) -> Option<usize> {
+        self.choices.with_model(|model| self.engine.download(model))
+    }
 }
 
 #[component]
@@ -44,6 +51,7 @@ pub fn App() -> impl IntoView {
 fn site(manifest: Manifest) -> AnyView {
     let engine = Engine::new(manifest.models[0].files.config.clone());
     let library = Library::new(manifest);
+    spawn_local(files::offline::forget_old_downloads(library.files()));
     let page = Page { choices: Choices::from_url(library), library, engine };
     let current = Memo::new(move |_| page.choices.view.get());
     let tab = move |(view, label): (View, &'static str)| {
@@ -81,7 +89,8 @@ fn site(manifest: Manifest) -> AnyView {
                     <a href="https://arxiv.org/abs/2004.04498">"Saunders and Byrne (2020)"</a>
                     ". WinoMT is by " <a href="https://arxiv.org/abs/1906.00591">"Stanovsky, Smith and Zettlemoyer (2019)"</a>
                     ". The built-in models start from Google’s " <a href="https://huggingface.co/google-t5/t5-small">"t5-small"</a>
-                    " (Apache-2.0). They are small, make other mistakes too, and write only masculine and feminine forms."
+                    " (Apache-2.0); the Spanish decoder is Doctora’s own. The " <a href=CARDS_PATH>"model cards"</a>
+                    " give their data and its terms. They are small, make other mistakes too, and write only masculine and feminine forms."
                 </p>
             </footer>
         </Show>

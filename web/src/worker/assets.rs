@@ -10,7 +10,7 @@ use web_sys::{Cache, ReadableStream, ReadableStreamDefaultReader, ReadableStream
 use super::{post, scope};
 use crate::{
     browser::{describe, fetch},
-    protocol::Event,
+    protocol::{DOWNLOADS_CACHE, Event, OFFLINE_CACHE},
 };
 
 // web-sys keeps this behind a compiler flag.
@@ -26,7 +26,7 @@ extern "C" {
 }
 
 pub async fn load(assets: &[&Asset]) -> Result<Vec<Vec<u8>>, String> {
-    let cache = open_cache().await;
+    let cache = open_cache(DOWNLOADS_CACHE).await;
     let transferred = |assets: &[&Asset]| assets.iter().map(|asset| asset.transferred).sum::<usize>();
     let mut files: Vec<Vec<u8>> = Vec::new();
     for (index, asset) in assets.iter().enumerate() {
@@ -55,14 +55,17 @@ async fn read_own(asset: &Asset) -> Result<Vec<u8>, String> {
 }
 
 /// There is no cache over plain HTTP, or in some private windows.
-async fn open_cache() -> Option<Cache> {
+async fn open_cache(name: &str) -> Option<Cache> {
     let storage = scope().caches().ok().filter(|storage| !storage.is_undefined())?;
-    Some(JsFuture::from(storage.open("doctora-models")).await.ok()?.unchecked_into())
+    Some(JsFuture::from(storage.open(name)).await.ok()?.unchecked_into())
+}
+
+async fn find(cache: Option<&Cache>, asset: &Asset) -> Option<Response> {
+    JsFuture::from(cache?.match_with_str(&asset.path)).await.ok()?.dyn_into().ok()
 }
 
 async fn cached(cache: Option<&Cache>, asset: &Asset) -> Option<Vec<u8>> {
-    let response: Response = JsFuture::from(cache?.match_with_str(&asset.path)).await.ok()?.dyn_into().ok()?;
-    read_verified(response.body()?, asset, |_| ()).await.ok()
+    read_verified(find(cache, asset).await?.body()?, asset, |_| ()).await.ok()
 }
 
 async fn download(cache: Option<&Cache>, asset: &Asset, report: impl Fn(f64)) -> Result<Vec<u8>, String> {
@@ -71,7 +74,10 @@ async fn download(cache: Option<&Cache>, asset: &Asset, report: impl Fn(f64)) ->
     let packed: Pipe = response.body().ok_or("the answer was empty")?.unchecked_into();
     let unpacked = packed.pipe_through(&DecompressionStream::new("gzip").map_err(describe)?);
     let mut bytes = read_verified(unpacked, asset, report).await?;
-    if let (Some(cache), Ok(copy)) = (cache, Response::new_with_opt_u8_array(Some(&mut bytes))) {
+    if let Some(cache) = cache
+        && find(open_cache(OFFLINE_CACHE).await.as_ref(), asset).await.is_none()
+        && let Ok(copy) = Response::new_with_opt_u8_array(Some(&mut bytes))
+    {
         // A full disk only means downloading again next time.
         JsFuture::from(cache.put_with_str(&asset.path, &copy)).await.ok();
     }

@@ -1,8 +1,8 @@
 //! One job on one loaded system.
 
-use doctora_shared::{Error, Form, Translator};
+use doctora_shared::{Error, Translator};
 
-use crate::protocol::{Answer, Work};
+use crate::protocol::{Answer, Work, unmarked};
 
 /// The last text and its translation. The second column mostly repeats the first, which is then a good draft.
 #[derive(Default)]
@@ -12,9 +12,6 @@ pub struct Drafts {
 }
 
 pub async fn run(work: Work, translator: &Translator, last: &mut Drafts) -> Result<Answer, Error> {
-    let unmarked =
-        |text: &str| Form::BOTH.into_iter().fold(text.to_owned(), |text, form| text.replace(form.mark(), ""));
-    // Marks are for the debiased column, and would only confuse the other.
     let suitable = |text: &str| if translator.takes_marks() { text.into() } else { unmarked(text) };
     match work {
         Work::Translate { text, beam } => {

@@ -5,9 +5,9 @@ mod adapter;
 mod backend;
 mod connection;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use doctora_shared::site::Asset;
+use doctora_shared::site::{Asset, Model};
 use leptos::{ev, prelude::*, task::spawn_local};
 
 use self::connection::Connection;
@@ -43,6 +43,8 @@ pub struct Engine {
     /// By asker; the earliest is served first.
     wanted: RwSignal<BTreeMap<usize, Job>>,
     askers: StoredValue<usize>,
+    /// The paths of the large files that this visit has asked for.
+    fetched: RwSignal<BTreeSet<String>>,
     done: RwSignal<VecDeque<(Job, Answer)>>,
     running: StoredValue<Option<Job>>,
     connection: StoredValue<Option<Connection>, LocalStorage>,
@@ -67,6 +69,7 @@ impl Engine {
             activity: RwSignal::new(Activity::Off),
             wanted: RwSignal::new(BTreeMap::new()),
             askers: StoredValue::new(0),
+            fetched: RwSignal::new(BTreeSet::new()),
             done: RwSignal::new(VecDeque::new()),
             running: StoredValue::new(None),
             connection: StoredValue::new_local(None),
@@ -85,7 +88,12 @@ impl Engine {
             }
         });
         Effect::new(move || {
-            if engine.wanted.with(|wanted| !wanted.is_empty()) && engine.adapter.get().is_some() {
+            if engine.wanted.with(BTreeMap::is_empty) {
+                if matches!(engine.activity.get_untracked(), Activity::Failed(_)) {
+                    let is_running = engine.connection.with_value(Option::is_some);
+                    engine.activity.set(if is_running { Activity::Idle } else { Activity::Off });
+                }
+            } else if engine.adapter.get().is_some() {
                 untrack(|| match engine.activity.get() {
                     Activity::Off if has_died => {
                         let message =
@@ -114,15 +122,21 @@ impl Engine {
         *self.askers.write_value() += 1;
         let (asker, job) = (self.askers.get_value(), Memo::new(move |_| job()));
         Effect::new(move |_| match job.get() {
-            Some(job) => self.wanted.write().insert(asker, job),
+            Some(job) => {
+                self.fetched.maybe_update(|paths| {
+                    job.system.files.large().filter(|asset| paths.insert(asset.path.clone())).count() > 0
+                });
+                self.wanted.write().insert(asker, job)
+            }
             None => self.wanted.write().remove(&asker),
         });
         on_cleanup(move || drop(self.wanted.try_update(|wanted| wanted.remove(&asker))));
         Memo::new(move |_| job.with(|job| self.answer(job.as_ref()?)))
     }
 
-    pub fn is_on(self) -> bool {
-        self.activity.with(|activity| *activity != Activity::Off)
+    /// The megabytes that a first job for `model` would download. `None` once one was asked for.
+    pub fn download(self, model: &Model) -> Option<usize> {
+        self.fetched.with(|paths| model.megabytes(|asset| !paths.contains(&asset.path)))
     }
 
     fn answer(self, job: &Job) -> Option<Answer> {
@@ -146,7 +160,7 @@ impl Engine {
         self.gpu_failure.set(None);
         self.done.write().clear();
         self.backend.set(backend);
-        if untrack(|| self.is_on()) {
+        if self.activity.get_untracked() != Activity::Off {
             self.restart();
         }
     }

@@ -46,8 +46,8 @@ pub async fn sentences(file: File) -> Result<(Vec<(String, Option<Row>)>, Option
     if sentences.is_empty() { Err("it has no sentence".into()) } else { Ok((sentences, warning)) }
 }
 
-/// The files of a folder that Doctora wrote: patches, or a whole model.
-pub fn model(mut files: Vec<File>) -> Result<Own, String> {
+/// The files of a folder that Doctora wrote: patches, or a whole model. `model` is the chosen one's name.
+pub fn model(mut files: Vec<File>, model: String) -> Result<Own, String> {
     if files.iter().map(|file| file.size()).sum::<f64>() > MAX_MODEL_BYTES {
         return Err("it is larger than 1 GB".into());
     }
@@ -68,10 +68,12 @@ pub fn model(mut files: Vec<File>) -> Result<Own, String> {
             tokenizer: named("tokenizer.json")?,
             weights: named("model.safetensors")?,
             decoder: None,
+            patches: Vec::new(),
         })
     };
     Ok(Own {
         name,
+        model,
         files: (!weights.is_empty()).then(whole).transpose()?,
         patches: patches.into_iter().map(asset).collect::<Result<_, _>>()?,
     })

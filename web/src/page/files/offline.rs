@@ -3,7 +3,9 @@
 use leptos::prelude::window;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::Cache;
+use web_sys::{Cache, Request, Url};
+
+use crate::protocol::{DOWNLOADS_CACHE, OFFLINE_CACHE};
 
 /// Plain HTTP has neither a cache nor service workers.
 pub fn is_possible() -> bool {
@@ -13,12 +15,46 @@ pub fn is_possible() -> bool {
 
 /// `advance` is told each file's size once it is stored.
 pub async fn store(files: Vec<(String, usize)>, advance: impl Fn(usize)) -> Result<(), JsValue> {
-    let cache: Cache = JsFuture::from(window().caches()?.open("doctora-offline")).await?.unchecked_into();
-    for (path, bytes) in files.into_iter().chain([("./".into(), 0)]) {
-        JsFuture::from(cache.add_with_str(&path)).await?;
+    let cache = open(OFFLINE_CACHE).await?;
+    for (path, bytes) in files.iter().map(|(path, bytes)| (path.as_str(), *bytes)).chain([("./", 0)]) {
+        if !is_named_by_contents(path) || JsFuture::from(cache.match_with_str(path)).await?.is_undefined() {
+            JsFuture::from(cache.add_with_str(path)).await?;
+        }
         advance(bytes);
     }
+    keep_only(OFFLINE_CACHE, &files).await?;
+    // The stored copy serves in their place.
+    keep_only(DOWNLOADS_CACHE, &[]).await?;
     let workers = window().navigator().service_worker();
     JsFuture::from(workers.register("offline.js")).await?;
     JsFuture::from(workers.ready()?).await.map(drop)
+}
+
+/// Drops the models that an earlier build of this site had.
+pub async fn forget_old_downloads(files: Vec<(String, usize)>) {
+    // A failure only leaves them for the next visit.
+    if is_possible() {
+        keep_only(DOWNLOADS_CACHE, &files).await.ok();
+    }
+}
+
+async fn open(name: &str) -> Result<Cache, JsValue> {
+    Ok(JsFuture::from(window().caches()?.open(name)).await?.unchecked_into())
+}
+
+fn is_named_by_contents(path: &str) -> bool {
+    matches!(path.rsplit_once('/'), Some(("models" | "data", _)))
+}
+
+/// Other sites of this host share the cache, and their files stay.
+async fn keep_only(name: &str, files: &[(String, usize)]) -> Result<(), JsValue> {
+    let (cache, root) = (open(name).await?, Url::new_with_base("./", &window().location().href()?)?.href());
+    let requests: js_sys::Array = JsFuture::from(cache.keys()).await?.unchecked_into();
+    for url in requests.iter().map(|request| request.unchecked_into::<Request>().url()) {
+        let path = url.strip_prefix(&root).unwrap_or_default();
+        if is_named_by_contents(path) && files.iter().all(|(kept, _)| kept != path) {
+            JsFuture::from(cache.delete_with_str(&url)).await?;
+        }
+    }
+    Ok(())
 }

@@ -43,7 +43,9 @@ pub enum Filter {
 #[derive(Clone, PartialEq)]
 pub struct Own {
     pub name: String,
-    /// `None` for patches of the chosen model.
+    /// The site's model that it stands beside.
+    pub model: String,
+    /// `None` for patches of that model.
     pub files: Option<ModelAssets>,
     pub patches: Vec<Asset>,
 }
@@ -143,6 +145,17 @@ impl Choices {
         self.with_model(|model| model.erasers.iter().any(|(recipe, _)| recipe.tables == Tables::Tied))
     }
 
+    /// The chosen tables, or the encoder's for a model that cannot tie them.
+    pub fn tables(self) -> Tables {
+        let is_offered = |tables: &Tables| matches!(tables, Tables::Untied(_)) || self.can_tie();
+        Some(self.tables.get()).filter(is_offered).unwrap_or(Table::Encoder.into())
+    }
+
+    /// The visitor's own files, while the model that they were loaded for is chosen.
+    pub fn own(self) -> Option<Own> {
+        self.own.get().filter(|own| self.with_model(|model| model.name == own.model))
+    }
+
     pub fn offers(self, fix: Fix) -> bool {
         matches!(fix, Fix::Erase(_)) || self.with_model(|model| model.tuned.iter().any(|(known, _)| *known == fix))
     }
@@ -153,11 +166,7 @@ impl Choices {
     }
 
     fn system_with(self, patches: Vec<Asset>) -> System {
-        self.with_model(|model| System {
-            files: model.files.clone(),
-            language: model.language,
-            patches: [model.own_patches.clone(), patches].concat(),
-        })
+        self.with_model(|model| System { files: model.files.clone(), language: model.language, patches })
     }
 
     pub fn original(self) -> Column {
@@ -166,7 +175,7 @@ impl Choices {
 
     /// The visitor's own files, or else the chosen method.
     pub fn debiased(self) -> Column {
-        let Some(Own { name, files, patches }) = self.own.get() else {
+        let Some(Own { name, files, patches, .. }) = self.own() else {
             let column = self.fixed(self.fix());
             return Column { title: format!("Debiased ({})", column.title), ..column };
         };
@@ -180,7 +189,7 @@ impl Choices {
     /// An eraser takes the chosen tables and tokens.
     pub fn fixed(self, fix: Fix) -> Column {
         let Fix::Erase(method) = fix else { return self.named(fix.name()) };
-        let recipe = DebiasRecipe { method, tables: self.tables.get(), tokens: self.tokens.get() };
+        let recipe = DebiasRecipe { method, tables: self.tables(), tokens: self.tokens.get() };
         let usual = self.named(fix.name());
         if recipe == DebiasRecipe::usual(method) {
             usual

@@ -1,12 +1,12 @@
 //! A translation: a recorded one where there is one, and otherwise the model's own, live.
 
-use doctora_shared::{Beam, Form};
+use doctora_shared::Beam;
 use leptos::prelude::*;
 
 use super::{Column, MAX_TEXT_LENGTH};
 use crate::{
     page::Page,
-    protocol::{Answer, Job, Work},
+    protocol::{Answer, Job, Work, unmarked},
 };
 
 #[derive(Clone, PartialEq)]
@@ -54,9 +54,7 @@ fn look_up(page: Page, column: &Column, text: &str) -> Option<Lookup> {
     else {
         return Some(Lookup::Absent);
     };
-    // Only a model that takes marks is given them.
-    let ignored = Form::BOTH.into_iter().filter(|_| !column.takes_marks);
-    let text = ignored.fold(text.to_owned(), |text, form| text.replace(form.mark(), ""));
+    let text = if column.takes_marks { text.into() } else { unmarked(text) };
     if let Some(translation) = page.choices.with_model(|model| model.examples.get(system)?.get(&text).cloned()) {
         return Some(Lookup::Found(translation));
     }

@@ -22,7 +22,7 @@ pub fn swap_button(text: RwSignal<String>) -> AnyView {
 }
 
 pub fn view(page: Page) -> AnyView {
-    let Page { choices, engine, .. } = page;
+    let choices = page.choices;
     let is_too_long = move || choices.text.with(|text| text.chars().count() > MAX_TEXT_LENGTH);
     let case = Memo::new(move |_| Case::of(if is_too_long() { String::new() } else { choices.text.get() }, page));
     let sides = [
@@ -40,10 +40,8 @@ pub fn view(page: Page) -> AnyView {
         move |_| _ = write(&case.get().text, &Vec::from_iter(sides.iter().filter_map(|side| side.entry())))
     };
     let is_pending = move || sides.iter().any(|side| side.current.with(Option::is_none));
-    let download = move || {
-        let size = choices.with_model(|model| model.megabytes());
-        (!engine.is_on()).then(|| format!(" A new sentence downloads the model, once: {size} MB."))
-    };
+    let download = move || page.download().map(|size| format!(" A new sentence downloads the model, once: {size} MB."));
+    let fix = Signal::derive(move || choices.own().is_none().then(|| choices.fix()));
     view! {
         <h1>"English says “the doctor”. A translator has to choose."</h1>
         <p class="lede">"Models often pick the stereotype, even when the sentence says otherwise."</p>
@@ -63,9 +61,9 @@ pub fn view(page: Page) -> AnyView {
             </Show>
             <p class="hint">{move || takes_marks.get().then_some("Tap a person above to choose their gender.")} {download}</p>
             <div class="controls">
-                {widgets::methods(choices, &Fix::ALL, Signal::derive(move || choices.fix()))}
+                {widgets::methods(choices, &Fix::ALL, fix)}
                 {widgets::search_controls(choices)}
-                <Show when=move || matches!(choices.fix(), Fix::Erase(_))>{widgets::eraser_controls(choices)}</Show>
+                <Show when=move || matches!(fix.get(), Some(Fix::Erase(_)))>{widgets::eraser_controls(choices)}</Show>
             </div>
             <div class="row start">
                 <button id="save-image" disabled=is_pending on:click=save(export::image)>"Save as an image"</button>
@@ -99,7 +97,7 @@ fn both_forms(page: Page, case: Memo<Case>, debiased: Comparison, takes_marks: M
     });
     let live = page.engine.ask(move || {
         // It is not worth a download by itself.
-        let translation = masculine.get().filter(|_| recorded.get().is_none() && page.engine.is_on())?.text;
+        let translation = masculine.get().filter(|_| recorded.get().is_none() && page.download().is_none())?.text;
         Some(Job {
             system: page.choices.debiased().system?,
             work: Work::Alternative { text: case.get().text, translation },

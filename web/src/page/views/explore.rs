@@ -37,7 +37,7 @@ pub fn view(page: Page) -> AnyView {
     };
     view! {
         <div class="row"><h1>"3,888 sentences, scored"</h1>{widgets::languages(page)}</div>
-        <p class="lede">"In each sentence of the WinoMT test, a pronoun gives one person’s gender. These translations were recorded; press any number to read them."</p>
+        <p class="lede">"In each sentence of the WinoMT test, a pronoun gives one person’s gender. These translations were recorded; press any percentage to read them."</p>
         {content}
     }
     .into_any()

@@ -42,7 +42,7 @@ pub fn view(page: Page) -> AnyView {
     view! {
         <div class="row"><h1>"The embedding lab"</h1>{widgets::languages(page)}</div>
         <p class="lede">"The model keeps a list of numbers for each piece of a word. One direction among them leads from he to she, and occupations lean along it. An eraser tries to flatten that."</p>
-        <div class="controls">{widgets::methods(choices, &ERASERS, eraser)}{widgets::eraser_controls(choices)}</div>
+        <div class="controls">{widgets::methods(choices, &ERASERS, Signal::derive(move || Some(eraser.get())))}{widgets::eraser_controls(choices)}</div>
         {widgets::with_model(page, "Open the model’s tables", move || bench(page, eraser))}
     }
     .into_any()
@@ -71,7 +71,7 @@ fn words(
 
 fn bench(page: Page, eraser: Signal<Fix>) -> AnyView {
     let choices = page.choices;
-    let table = Memo::new(move |_| match choices.tables.get() {
+    let table = Memo::new(move |_| match choices.tables() {
         Tables::Untied(tables) => tables.first().copied().unwrap_or(Table::Encoder),
         Tables::Tied => Table::Encoder,
         Tables::TiedTarget => Table::DecoderOutput,

@@ -19,25 +19,26 @@ use crate::{
 const SAMPLE: usize = 40;
 
 pub fn view(page: Page, rows: Arc<Vec<Row>>) -> AnyView {
-    let sample = RwSignal::new(Vec::<Row>::new());
+    // With the model that it was drawn for, so that a change of language starts no download.
+    let sample = RwSignal::new(None::<(String, Vec<Row>)>);
     let draw = move |_| {
         let mut pool = Vec::from_iter(rows.iter().filter(|row| row.gender != Gender::Neutral));
         let drawn = (0..SAMPLE.min(pool.len()))
             .map(|_| pool.swap_remove((js_sys::Math::random() * pool.len() as f64) as usize).clone());
-        sample.set(drawn.collect());
+        sample.set(Some((page.choices.model.get_untracked(), drawn.collect())));
     };
     let run = move || {
         let chosen = Some(page.choices.named(&page.choices.system.get())).filter(|column| column.system.is_some());
-        let (columns, sample) =
-            ([page.choices.original(), chosen.unwrap_or_else(|| page.choices.debiased())], sample.get());
-        (!sample.is_empty()).then(|| untrack(|| tally(page, columns, sample)))
+        let columns = [page.choices.original(), chosen.unwrap_or_else(|| page.choices.debiased())];
+        let (_, sample) = sample.get().filter(|(model, _)| *model == page.choices.model.get())?;
+        Some(untrack(|| tally(page, columns, sample)))
     };
     view! {
         <section class="stack">
             <h2>"Check it yourself"</h2>
             <p class="lede">"Translate " {SAMPLE} " random sentences on this device, and watch the accuracy form. So few can be off by 15 points."</p>
             <button id="rerun" class="primary" on:click=draw>
-                "Run a sample" {move || (!page.engine.is_on()).then(|| format!(" (downloads {} MB, once)", page.choices.with_model(|model| model.megabytes())))}
+                "Run a sample" {move || page.download().map(|size| format!(" (downloads {size} MB, once)"))}
             </button>
             {run}
         </section>

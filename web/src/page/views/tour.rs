@@ -22,7 +22,7 @@ const STEPS: [(&str, &str); 8] = [
     ),
     (
         "Where it comes from",
-        "A model learns from millions of translated sentences, in which men are mentioned far more often, and some jobs mostly with one gender. Each point is a job, tested on as many men as women. A fair model would put them all on the middle line.",
+        "A model learns from a great many translated sentences, in which men are mentioned far more often, and some jobs mostly with one gender. Each point is a job, tested on as many men as women. A fair model would put them all on the middle line.",
     ),
     (
         "A first fix: balanced text",
@@ -46,7 +46,7 @@ const STEPS: [(&str, &str); 8] = [
     ),
     (
         "The limits",
-        "These models write only masculine and feminine forms, which do not fit everybody. They are small, so their scores say little about today’s large translators. WinoMT’s sentences follow a few templates, and a program reads the genders, with mistakes of its own. WinoMT is by Stanovsky, Smith and Zettlemoyer (2019), after Zhao et al. and Rudinger et al. (2018).",
+        "These models write only masculine and feminine forms, which do not fit everybody. They are small, and the Spanish one was trained on two CPU cores, so their scores say little about today’s large translators. WinoMT’s sentences follow a few templates, and a program reads the genders, with mistakes of its own. WinoMT is by Stanovsky, Smith and Zettlemoyer (2019), after Zhao et al. and Rudinger et al. (2018).",
     ),
 ];
 

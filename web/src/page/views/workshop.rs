@@ -39,15 +39,16 @@ pub fn view(page: Page) -> AnyView {
         });
     };
     let load_model = move |input| {
-        let loaded = import::model(import::take_files(&input)).map(|own| {
-            let note = format!("{} is now the second column, until you choose a method.", own.name);
+        let (model, language) = choices.with_model(|model| (model.name.clone(), model.language.name()));
+        let loaded = import::model(import::take_files(&input), model).map(|own| {
+            let note = format!("{} is now the second column in {language}, until you choose a method.", own.name);
             choices.own.set(Some(own));
             note
         });
         model_note.set(Some(loaded.map_err(|cause| format!("Nothing was loaded: {cause}."))));
     };
     view! {
-        <h1>"For a workshop"</h1>
+        <div class="row"><h1>"For a workshop"</h1>{widgets::languages(page)}</div>
         <div class="tiles">
             <section class="card tile">
                 <h2>"Present"</h2>

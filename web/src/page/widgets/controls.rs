@@ -112,10 +112,10 @@ fn group(
     view! { <fieldset><legend>{legend}</legend><div class="row start">{options}</div><p class="hint">{hint}</p></fieldset> }.into_any()
 }
 
-/// Those of `fixes` that the model has. `current` is the one in force.
-pub fn methods(choices: Choices, fixes: &'static [Fix], current: Signal<Fix>) -> AnyView {
+/// Those of `fixes` that the model has. `current` is the one in force, unless the visitor's own files are.
+pub fn methods(choices: Choices, fixes: &'static [Fix], current: Signal<Option<Fix>>) -> AnyView {
     let option = move |&fix: &Fix| {
-        let is_chosen = Signal::derive(move || current.get() == fix && choices.own.with(Option::is_none));
+        let is_chosen = Signal::derive(move || current.get() == Some(fix));
         let choose = Callback::new(move |()| {
             choices.own.set(None);
             choices.method.set(fix);
@@ -123,7 +123,8 @@ pub fn methods(choices: Choices, fixes: &'static [Fix], current: Signal<Fix>) ->
         radio("method", fix.to_string(), method_name(fix.name()).into(), is_chosen, choose)
     };
     let options = move || fixes.iter().filter(|&&fix| choices.offers(fix)).map(option).collect_view();
-    group("Method", view! { <div class="segments">{options}</div> }, move || explanation(current.get()))
+    let hint = move || current.get().map_or("Your own file is in use. Choose a method to replace it.", explanation);
+    group("Method", view! { <div class="segments">{options}</div> }, hint)
 }
 
 pub fn search_controls(choices: Choices) -> AnyView {
@@ -138,7 +139,7 @@ pub fn search_controls(choices: Choices) -> AnyView {
 }
 
 pub fn eraser_controls(choices: Choices) -> AnyView {
-    let untied = move || match choices.tables.get() {
+    let untied = move || match choices.tables() {
         Tables::Untied(tables) => tables,
         _ => Default::default(),
     };
@@ -166,9 +167,8 @@ pub fn eraser_controls(choices: Choices) -> AnyView {
         <div class="segments">{[(Table::Encoder, "Encoder"), (Table::DecoderInput, "Decoder input"), (Table::DecoderOutput, "Decoder output")].map(checkbox)}</div>
         <Show when=move || choices.can_tie()><div class="segments">{tied}</div></Show>
     };
-    let about_tables = move || match choices.tables.get() {
+    let about_tables = move || match choices.tables() {
         Tables::Untied(_) => "Where words are read in, read back, and chosen. Combine any of the three.",
-        _ if !choices.can_tie() => "This model has no tied table. Choose among the three.",
         Tables::Tied => "One table serves in all three places, as in the paper’s code. English words are edited.",
         Tables::TiedTarget => {
             "One table serves in all three places, as in the paper’s code. Translated words are edited."

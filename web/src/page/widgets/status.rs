@@ -59,16 +59,16 @@ pub fn status(engine: Engine) -> AnyView {
     view! { <div id="status" class="status">{content}</div> }.into_any()
 }
 
-/// Shows `content` once the model is running, and until then a button that states its size.
+/// Shows `content`, afresh for each model, once that is running, and until then a button that states its size.
 pub fn with_model(page: Page, action: &'static str, content: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
-    let is_wanted = RwSignal::new(false);
-    let is_shown = Memo::new(move |_| is_wanted.get() || page.engine.is_on());
+    let wanted = RwSignal::new(None);
+    let state = Memo::new(move |_| {
+        let model = Some(page.choices.model.get());
+        (page.download().filter(|_| wanted.get() != model), model)
+    });
     (move || {
-        if is_shown.get() {
-            return untrack(&content);
-        }
-        let size = page.choices.with_model(|model| model.megabytes());
-        view! { <button class="primary load" on:click=move |_| is_wanted.set(true)>{action} " (downloads " {size} " MB, once)"</button> }.into_any()
+        let (Some(size), model) = state.get() else { return untrack(&content) };
+        view! { <button class="primary load" on:click=move |_| wanted.set(model.clone())>{action} " (downloads " {size} " MB, once)"</button> }.into_any()
     })
     .into_any()
 }
