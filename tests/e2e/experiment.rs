@@ -53,6 +53,7 @@ fn the_thesis_runs_in_both_directions_and_resumes() {
         tests = { news = [["news.en", "news.es"]], biographies = [["bio.en", "bio.es"]] }
         base = { preset = "tiny", training = { steps = 250 } }
         finetune = { preset = "thesis-finetune", training = { steps = 4, batch_tokens = 200 } }
+        low_rank = { training = { rank = 2, steps = 2 } }
     });
     doctora.write("toy.toml", recipe.to_string());
 
@@ -76,11 +77,12 @@ fn the_thesis_runs_in_both_directions_and_resumes() {
     assert_eq!(doctora.read("out/balanced.tsv").matches("\tfemale\t").count(), 20);
     for (direction, halves) in [("en-es", 3), ("es-en", 0)] {
         let systems = findings["directions"][direction]["systems"].as_array().unwrap();
-        assert_eq!((systems.len(), systems[9]["winomt"].as_object().unwrap().len()), (10, halves));
+        assert_eq!((systems.len(), systems[9]["winomt"].as_object().unwrap().len()), (11, halves));
         assert!(systems[0]["bleu"]["news"]["value"].as_f64().unwrap() > 30.0, "{}", systems[0]);
     }
     let mixed: Value = serde_json::from_str(&doctora.read("out/es-en/ft-mix-20/result.json")).unwrap();
     assert_eq!(mixed["data"][1]["not_sampled"], 720);
+    assert!(doctora.path("out/es-en/ft-concat-low-rank/patch-1.safetensors").is_file());
 
     let part = doctora.ok(&format!("{COMMAND} --only Base-Concat"), "");
     let row = |tables: &str| tables.lines().find(|line| line.starts_with("| Base-Concat")).unwrap().to_owned();

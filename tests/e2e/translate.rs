@@ -8,6 +8,7 @@ use crate::support::{Doctora, tiny_model};
 tests! {
     a_line_comes_out_for_each_line_in,
     t5_small_spells_letters_that_its_vocabulary_lacks,
+    the_spanish_model_translates_and_takes_patches_of_its_own,
     awkward_text_is_translated_as_plain_text_is,
     a_typed_line_is_answered_before_the_input_ends,
     an_overlong_sentence_is_named_and_earlier_lines_are_kept,
@@ -35,6 +36,22 @@ fn t5_small_spells_letters_that_its_vocabulary_lacks() {
     for word in ["Ärztin", "Íñigo", "Österreich", "</s>", "Noël", "naïve"] {
         assert!(german.contains(word) || french.contains(word), "{word} is not in\n{german}{french}");
     }
+}
+
+fn the_spanish_model_translates_and_takes_patches_of_its_own() {
+    let doctora = Doctora::new();
+    let translate = |model: &str| doctora.ok(&format!("translate --model {model}"), "Where is my little sister?\n");
+    assert!(translate("en-es").starts_with("¿Dónde está mi herman"), "{}", translate("en-es"));
+
+    doctora.ok("debias --model en-es --method hard --table encoder,decoder-output --out hard", "");
+    assert!(translate("hard").starts_with("¿Dónde está mi herman"));
+    let stored = fs::read_dir(doctora.path("hard")).unwrap().map(|file| file.unwrap().metadata().unwrap().len());
+    assert!(stored.sum::<u64>() < 100_000, "the folder names the decoder, and does not copy it");
+    doctora.write(
+        "hard/doctora.json",
+        doctora.read("hard/doctora.json").replace("en-es", "en-fr").replace("\"es\"", "\"fr\""),
+    );
+    doctora.fails("translate --model hard", "other weights");
 }
 
 fn awkward_text_is_translated_as_plain_text_is() {
@@ -84,11 +101,17 @@ fn a_closed_pipe_is_no_error() {
     writeln!(child.stdin.as_ref().unwrap(), "he is here").unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+
+    doctora.write("latin.txt", b"he is here, caf\xe9");
+    let mut child = doctora.command("translate --model $TINY --device cpu latin.txt").spawn().unwrap();
+    drop(child.stderr.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && !output.stdout.is_empty(), "a warning that nobody reads stops nothing");
 }
 
 fn broken_models_get_a_clear_error() {
     let doctora = Doctora::new();
-    doctora.fails("translate --model en-xx", "give one of en-de, en-fr");
+    doctora.fails("translate --model en-xx", "give one of en-de, en-es, en-fr");
     doctora.fails("translate --model .", "has no config.json");
     doctora.fails("translate --model $TINY --to fr", "translates into de; choose one of them with --to");
     doctora.fails("translate --model $TINY --beam 0", "from 1 to 32");
@@ -105,6 +128,7 @@ fn broken_models_get_a_clear_error() {
         ("config.json", config("\"t5\"", "\"bert\""), "model_type is \"bert\""),
         ("config.json", config("\"d_ff\": 40", "\"d_ff\": 4000000000"), "d_ff is 4000000000"),
         ("config.json", config("\"d_ff\": 40", "\"d_ff\": 41"), "has shape [40, 32], not [41, 32]"),
+        ("config.json", config("\"num_decoder_layers\": 2", "\"num_decoder_layers\": 1"), "fewer layers"),
         ("tokenizer.json", b"{}".to_vec(), "the tokenizer cannot be used"),
     ] {
         doctora.copy_tiny_model("model");

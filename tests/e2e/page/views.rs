@@ -76,10 +76,18 @@ fn live_text_equals_the_native_and_the_model_can_be_looked_into() {
     browser.open(browser.evaluate("location.href").as_str().unwrap());
     assert_eq!(translations(&browser), expected, "the link holds every choice");
 
+    browser.open(&format!("{}#model=en-es&method=hard&table=tied&text=Where+is+my+little+sister%3F", site.url));
+    site.doctora.ok("debias --model en-es --method hard --out hard", "");
+    assert_eq!(translations(&browser), native(["en-es", "hard"], "Where is my little sister?"), "it has no tied table");
+
     browser.open(&format!("{}#view=lab&model=en-de&method=hard", site.url));
     browser.click(".load");
     browser.wait_for(r"/^\+0\.[1-9].* → 0\.00$/.test($('#leans .track + .lean')?.textContent)");
     assert!(browser.text("#pieces .wrong").contains("no such letter"), "T5 cannot spell Ärztin");
+
+    choose(&browser, "model", "en-es");
+    assert!(browser.text(".load").contains("downloads"), "its decoder is announced");
+    choose(&browser, "model", "en-de");
 
     browser.click("#to-explore");
     browser.click("#rerun");

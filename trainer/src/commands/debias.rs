@@ -23,7 +23,7 @@ pub struct Debias {
     model: ModelFlags,
     /// Train on sentences in both genders (counterfactual, the one that works; one-person), or erase
     /// gender from the embeddings as in Iluz et al. (2024)
-    #[arg(long, value_parser = PossibleValuesParser::new(Fix::ALL.map(Fix::name)).try_map(|name| name.parse::<Fix>()))]
+    #[arg(long, value_parser = methods())]
     method: Fix,
     /// encoder, decoder-input, decoder-output, or several of them joined by commas. Or the shared
     /// table in all three roles: tied (with English words) or tied-target (with the target's) [default: encoder]
@@ -41,6 +41,12 @@ pub struct Debias {
     /// A new folder for the result, which then works as --model
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+}
+
+/// The thesis's method needs the model's own training data, so it is run by `experiment`.
+fn methods() -> impl TypedValueParser<Value = Fix> {
+    let names = Fix::ALL.into_iter().filter(|&fix| fix != Fix::Balanced).map(Fix::name);
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Fix>())
 }
 
 impl Debias {

@@ -104,7 +104,7 @@ impl Command {
 
 #[derive(clap::Args)]
 struct ModelFlags {
-    /// A name (en-de, en-de-debiased, en-fr, en-fr-debiased, opus-en-he...), a hub id (google-t5/t5-small), or a folder
+    /// A name (en-es, en-de, en-fr, en-de-debiased, opus-en-he...), a hub id (google-t5/t5-small), or a folder
     #[arg(long, short)]
     model: String,
     /// The target language's code, for a model that has several

@@ -38,15 +38,23 @@ pub struct Tuned {
     pub patch: &'static [u8],
 }
 
+macro_rules! patch {
+    ($name:literal) => {
+        include_bytes!(concat!("../../../models/patches/", $name, ".safetensors"))
+    };
+}
+
 macro_rules! tuned {
     ($name:literal, $base:literal, $fix:ident) => {
-        Tuned {
-            name: $name,
-            base: $base,
-            fix: Fix::$fix,
-            patch: include_bytes!(concat!("../../../models/patches/", $name, ".safetensors")),
-        }
+        Tuned { name: $name, base: $base, fix: Fix::$fix, patch: patch!($name) }
     };
+}
+
+static SPANISH_DECODER: &[u8] = patch!("en-es");
+
+/// The patch that makes a named model of its source. Users' patches build on it, so it never changes.
+pub fn own_decoder(name: &str) -> Option<&'static [u8]> {
+    (name == "en-es").then_some(SPANISH_DECODER)
 }
 
 pub static TUNED: &[Tuned] = &[

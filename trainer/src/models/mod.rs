@@ -29,6 +29,12 @@ enum Base {
     Folder(PathBuf),
 }
 
+impl Base {
+    fn own_decoder(&self) -> Option<&'static [u8]> {
+        if let Self::Name(name) = self { catalogue::own_decoder(name) } else { None }
+    }
+}
+
 /// A base model with its patches, read and ready to load.
 pub struct System {
     pub name: String,
@@ -38,6 +44,7 @@ pub struct System {
     pub config: Vec<u8>,
     pub tokenizer: Vec<u8>,
     pub weights: Vec<u8>,
+    /// The base's own decoder comes first.
     pub patches: Vec<Patch>,
     pub target: Option<String>,
 }
@@ -49,10 +56,9 @@ impl System {
         let mut system = if CATALOGUE.models.contains_key(name) {
             Self::of_base(name, Base::Name(name.into()))?
         } else if let Some(tuned) = TUNED.iter().find(|tuned| tuned.name == name) {
-            Self {
-                patches: vec![Patch::from_bytes(tuned.patch)?],
-                ..Self::of_base(name, Base::Name(tuned.base.into()))?
-            }
+            let mut system = Self::of_base(name, Base::Name(tuned.base.into()))?;
+            system.patches.push(Patch::from_bytes(tuned.patch)?);
+            system
         } else if let Some(model) = CATALOGUE.aliases.get(name) {
             Self { target: Some(model.target.clone()), ..Self::of_hub(name, &model.source)? }
         } else if path.is_dir() {
@@ -101,9 +107,10 @@ impl System {
             let file = path.join(file);
             Patch::from_bytes(&storage::read(&file)?).with_context(|| file.display().to_string())
         });
-        let patches = patches.collect::<Result<_>>()?;
-        let base = Self::of_base(name, base).with_context(|| format!("cannot load the base model of {name}"))?;
-        Ok(Self { patches, target: description.target, ..base })
+        let patches = patches.collect::<Result<Vec<_>>>()?;
+        let mut system = Self::of_base(name, base).with_context(|| format!("cannot load the base model of {name}"))?;
+        system.patches.extend(patches);
+        Ok(Self { target: description.target, ..system })
     }
 
     fn of_base(name: &str, base: Base) -> Result<Self> {
@@ -125,12 +132,12 @@ impl System {
         let target = target.or(files::target(&folder)?);
         Ok(Self {
             name: name.into(),
+            patches: Vec::from_iter(base.own_decoder().map(Patch::from_bytes).transpose()?),
             base,
             base_folder: Some(folder),
             config,
             tokenizer,
             weights,
-            patches: Vec::new(),
             target,
         })
     }
@@ -142,13 +149,19 @@ impl System {
         let patched = base.and_then(|base| self.patches.iter().try_fold(base, |model, patch| model.with_patch(patch)));
         patched.map_err(|error| match error {
             Error::Target { .. } => anyhow!("{}: {error} with --to", self.name),
-            _ => anyhow!("{}: {error}", self.name),
+            _ => match (&error, &self.base, &self.base_folder) {
+                (Error::Weights(_), Base::Name(_), Some(copy)) => {
+                    anyhow!("{}: {error}; remove {} to have it made again", self.name, copy.display())
+                }
+                _ => anyhow!("{}: {error}", self.name),
+            },
         })
     }
 
     /// Writes a folder that `find` reads as this system.
     pub fn save(&self, folder: &Path) -> Result<()> {
-        folder::write(folder, &self.base, self.target.as_deref(), &self.patches)
+        let added = &self.patches[usize::from(self.base.own_decoder().is_some())..];
+        folder::write(folder, &self.base, self.target.as_deref(), added)
     }
 
     /// Writes `translator`, which comes from this system, as a folder that stands alone.

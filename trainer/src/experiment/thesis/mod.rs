@@ -46,6 +46,8 @@ pub struct Design {
     base: Table,
     base_concat: Option<Table>,
     finetune: Table,
+    /// Likewise, for one more run of FT-Concat, as a patch that is small enough for the page.
+    low_rank: Option<Table>,
     /// As `[[corpus]]` in a training recipe.
     generic: Vec<Table>,
     biographies: Vec<Biographies>,

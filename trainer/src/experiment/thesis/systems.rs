@@ -37,8 +37,11 @@ impl Design {
             lab.out.join(&direction).join(name).to_string_lossy().into_owned()
         };
         let given = self.parents.get(&direction);
-        let mut finetune = self.finetune.clone();
-        finetune.insert("parent".into(), given.cloned().unwrap_or_else(|| folder(PARENT, 0)).into());
+        let from_parent = |mut keys: Table| {
+            keys.insert("parent".into(), given.cloned().unwrap_or_else(|| folder(PARENT, 0)).into());
+            keys
+        };
+        let (finetune, low_rank) = (from_parent(self.finetune.clone()), self.low_rank.clone().map(from_parent));
 
         let mut systems = vec![
             (PARENT.to_owned(), &self.base, 100),
@@ -47,6 +50,7 @@ impl Design {
         ];
         systems.extend(self.mix.iter().map(|&percent| (format!("FT-Mix {percent}%"), &finetune, percent)));
         systems.push((BEST.into(), &finetune, 100));
+        systems.extend(low_rank.iter().map(|keys| (format!("{BEST} low-rank"), keys, 100)));
         let names = Vec::from_iter(systems.iter().map(|(name, ..)| name.as_str()).skip(1));
         ensure!(self.seeds.keys().all(|name| names.contains(&name.as_str())), "`seeds` takes {}", names.join(", "));
         choice.check(&names)?;
