@@ -51,6 +51,7 @@ pub struct Translator {
     pub(crate) target_tokenizer: Arc<Tokenizer>,
     pub(crate) lineage: String,
     /// What that was before any patch replaced weights.
+    #[cfg(feature = "train")]
     pub(crate) first_lineage: String,
     pub(crate) config: Arc<Config>,
     target: Option<String>,
@@ -87,6 +88,7 @@ impl Translator {
             speller: Speller::new(target_tokenizer.alphabet(), None).into(),
             source_tokenizer,
             target_tokenizer,
+            #[cfg(feature = "train")]
             first_lineage: checkpoint.lineage.clone(),
             lineage: checkpoint.lineage,
             config: config.into(),

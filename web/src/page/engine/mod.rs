@@ -33,6 +33,11 @@ pub enum Activity {
     Failed(String),
 }
 
+/// Context of a view that waits for the visitor to accept a download. When the language changes, such a view's
+/// jobs may follow before it is taken down, and must not start that download.
+#[derive(Clone, Copy)]
+pub struct Consent(pub Signal<bool>);
+
 #[derive(Clone, Copy)]
 pub struct Engine {
     pub adapter: RwSignal<Option<Adapter>>,
@@ -120,7 +125,8 @@ impl Engine {
     /// The answer to whatever `job` is at the moment, for as long as the caller is on the page.
     pub fn ask(self, job: impl Fn() -> Option<Job> + Send + Sync + 'static) -> Memo<Option<Answer>> {
         *self.askers.write_value() += 1;
-        let (asker, job) = (self.askers.get_value(), Memo::new(move |_| job()));
+        let (asker, consent) = (self.askers.get_value(), use_context::<Consent>());
+        let job = Memo::new(move |_| if consent.is_none_or(|Consent(is_given)| is_given.get()) { job() } else { None });
         Effect::new(move |_| match job.get() {
             Some(job) => {
                 self.fetched.maybe_update(|paths| {

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use crate::page::{
     Page,
-    engine::{Activity, Adapter, Backend, Engine},
+    engine::{Activity, Adapter, Backend, Consent, Engine},
 };
 
 pub fn device_switch(engine: Engine) -> AnyView {
@@ -67,7 +67,10 @@ pub fn with_model(page: Page, action: &'static str, content: impl Fn() -> AnyVie
         (page.download().filter(|_| wanted.get() != model), model)
     });
     (move || {
-        let (Some(size), model) = state.get() else { return untrack(&content) };
+        let (Some(size), model) = state.get() else {
+            provide_context(Consent(Signal::derive(move || state.with(|(download, _)| download.is_none()))));
+            return untrack(&content);
+        };
         view! { <button class="primary load" on:click=move |_| wanted.set(model.clone())>{action} " (downloads " {size} " MB, once)"</button> }.into_any()
     })
     .into_any()
