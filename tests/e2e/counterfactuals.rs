@@ -133,7 +133,9 @@ fn the_debiased_models_give_each_person_their_own_gender() {
     check("en-de-debiased", &Vec::from_iter(lines.into_iter().zip(german)));
     let french: [&[&str]; 4] = [&["chirurgienne"], &["infirmier "], &["Le boulanger ", "avocate"], &["enseignant."]];
     check("en-fr-debiased", &Vec::from_iter(lines.into_iter().zip(french)));
-    for language in ["de", "fr"] {
+    let spanish: [&[&str]; 4] = [&["cirujana"], &["El enfermero"], &["El panadero", "la abogada"], &["al profesor."]];
+    check("en-es-debiased", &Vec::from_iter(lines.into_iter().zip(spanish)));
+    for language in ["de", "es", "fr"] {
         let patch = repository(&format!("models/patches/en-{language}-debiased.safetensors"));
         assert!(fs::metadata(patch).unwrap().len() <= 2_500_000);
     }

@@ -16,7 +16,7 @@ pub struct Site {
 #[derive(clap::Args)]
 pub struct Contents {
     /// A model to offer; repeat it for several
-    #[arg(long = "model", value_name = "MODEL", default_values = ["en-de", "en-fr", "en-es"])]
+    #[arg(long = "model", value_name = "MODEL", default_values = ["en-es", "en-de", "en-fr"])]
     pub models: Vec<String>,
     /// What `doctora record` wrote, for the scoreboard of a model of your own
     #[arg(long = "recording", value_name = "FILE")]

@@ -59,8 +59,10 @@ pub fn own_decoder(name: &str) -> Option<&'static [u8]> {
 
 pub static TUNED: &[Tuned] = &[
     tuned!("en-de-debiased", "en-de", Counterfactual),
+    tuned!("en-es-debiased", "en-es", Counterfactual),
     tuned!("en-fr-debiased", "en-fr", Counterfactual),
     tuned!("en-de-one-person", "en-de", OnePerson),
+    tuned!("en-es-one-person", "en-es", OnePerson),
 ];
 
 pub fn names() -> Vec<&'static str> {
