@@ -19,6 +19,7 @@ use crate::{
 const VERSION: u32 = 1;
 const BUILT_IN: &[&[u8]] = &[
     include_bytes!("../../../models/recordings/en-de.json.xz"),
+    include_bytes!("../../../models/recordings/en-es.json.xz"),
     include_bytes!("../../../models/recordings/en-fr.json.xz"),
 ];
 
