@@ -44,6 +44,9 @@ fn translations(browser: &Browser) -> [String; 2] {
         .map(|column| browser.evaluate(&format!("$('.{column} .sentence').dataset.text")).as_str().unwrap().into())
 }
 
+/// Clicks the element and not its place, which an arriving translation can shift.
 fn choose(browser: &Browser, group: &str, value: &str) {
-    browser.click(&format!("input[name={group}][value='{value}']"));
+    let input = format!("$(\"input[name={group}][value='{value}']\")");
+    browser.wait_for(&format!("{input} && !{input}.disabled"));
+    browser.evaluate(&format!("{input}.click()"));
 }
