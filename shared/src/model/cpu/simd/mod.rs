@@ -3,6 +3,17 @@
 #![allow(unsafe_code)]
 #![allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod neon;
+#[cfg(not(target_feature = "simd128"))]
+mod portable;
+#[cfg(target_feature = "simd128")]
+mod wasm;
+
 use super::int8_product::{Block, Rounded};
 use crate::model::int8::{Line, PANEL};
 
@@ -25,43 +36,14 @@ pub(super) fn kernels() -> impl Iterator<Item = Kernel> {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: it is offered only where AVX2 is detected.
         is_x86_feature_detected!("avx2").then_some(|inputs, block| unsafe { avx2::multiply(inputs, block) }),
+        #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+        Some(neon::multiply),
         #[cfg(target_feature = "simd128")]
-        Some(|inputs, block| multiply::<_, 4, 8, 4>(wasm::Simd128, inputs, block)),
+        Some(wasm::multiply),
         #[cfg(not(target_feature = "simd128"))]
-        Some(portable),
+        Some(portable::multiply),
     ];
     all.into_iter().flatten()
-}
-
-/// Plain Rust, shaped for the compiler to vectorise.
-#[cfg(not(target_feature = "simd128"))]
-fn portable(inputs: &Rounded, block: Block) {
-    #[derive(Clone, Copy)]
-    struct Portable;
-
-    impl Lanes<4> for Portable {
-        type Pairs = [[i16; 2]; 4];
-        type Sums = [i32; 4];
-
-        fn zero(self) -> [i32; 4] {
-            [0; 4]
-        }
-        fn repeat(self, input: &[i16; 2]) -> Self::Pairs {
-            [*input; 4]
-        }
-        fn widen(self, weights: &[[i8; 2]; 4]) -> Self::Pairs {
-            weights.map(|pair| pair.map(i16::from))
-        }
-        fn accumulate(self, sums: [i32; 4], left: Self::Pairs, right: Self::Pairs) -> [i32; 4] {
-            let product = |lane: usize, half: usize| i32::from(left[lane][half]) * i32::from(right[lane][half]);
-            std::array::from_fn(|lane| sums[lane] + product(lane, 0) + product(lane, 1))
-        }
-        fn store(self, sums: [i32; 4]) -> [i32; 4] {
-            sums
-        }
-    }
-
-    multiply::<_, 4, 8, 4>(Portable, inputs, block);
 }
 
 /// Vectors of `N` pairs of 16-bit words. Holding a value of the type proves that its instructions exist.
@@ -186,133 +168,4 @@ fn add_sums<L: Lanes<N>, const N: usize, const V: usize>(
     let (outputs, scales) = (&mut block.outputs[input][row..], &block.scales[row..]);
     // The usual case stands apart because a constant length vectorises.
     if scales.len() >= V * N { add(&mut outputs[..V * N], &scales[..V * N]) } else { add(outputs, scales) }
-}
-
-#[cfg(target_arch = "x86_64")]
-mod avx2 {
-    use std::arch::x86_64::*;
-
-    use super::{Block, Lanes, Rounded};
-
-    /// Made only by `multiply`, which needs AVX2.
-    #[derive(Clone, Copy)]
-    struct Avx2;
-
-    #[target_feature(enable = "avx2")]
-    pub fn multiply(inputs: &Rounded, block: Block) {
-        super::multiply::<_, 8, 4, 5>(Avx2, inputs, block);
-    }
-
-    impl Lanes<8> for Avx2 {
-        type Pairs = __m256i;
-        type Sums = __m256i;
-
-        #[inline(always)]
-        fn zero(self) -> __m256i {
-            bytemuck::cast([0; 8])
-        }
-        #[inline(always)]
-        fn repeat(self, input: &[i16; 2]) -> __m256i {
-            // SAFETY: `self` proves AVX2.
-            unsafe { _mm256_set1_epi32(bytemuck::cast(*input)) }
-        }
-        #[inline(always)]
-        fn widen(self, weights: &[[i8; 2]; 8]) -> __m256i {
-            // SAFETY: `self` proves AVX2, and the unaligned load reads the array's 16 bytes.
-            unsafe { _mm256_cvtepi8_epi16(_mm_loadu_si128(weights.as_ptr().cast())) }
-        }
-        #[inline(always)]
-        fn accumulate(self, sums: __m256i, left: __m256i, right: __m256i) -> __m256i {
-            // SAFETY: `self` proves AVX2.
-            unsafe { _mm256_add_epi32(sums, _mm256_madd_epi16(left, right)) }
-        }
-        #[inline(always)]
-        fn store(self, sums: __m256i) -> [i32; 8] {
-            bytemuck::cast(sums)
-        }
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-mod avx512 {
-    use std::arch::x86_64::*;
-
-    use super::{Block, Lanes, Rounded};
-
-    /// Made only by `multiply`, which needs AVX-512.
-    #[derive(Clone, Copy)]
-    struct Avx512;
-
-    #[target_feature(enable = "avx512bw")]
-    pub fn multiply(inputs: &Rounded, block: Block) {
-        super::multiply::<_, 16, 2, 8>(Avx512, inputs, block);
-    }
-
-    impl Lanes<16> for Avx512 {
-        type Pairs = __m512i;
-        type Sums = __m512i;
-
-        #[inline(always)]
-        fn zero(self) -> __m512i {
-            bytemuck::cast([0; 16])
-        }
-        #[inline(always)]
-        fn repeat(self, input: &[i16; 2]) -> __m512i {
-            // SAFETY: `self` proves AVX-512.
-            unsafe { _mm512_set1_epi32(bytemuck::cast(*input)) }
-        }
-        #[inline(always)]
-        fn widen(self, weights: &[[i8; 2]; 16]) -> __m512i {
-            // SAFETY: `self` proves AVX-512, and the unaligned load reads the array's 32 bytes.
-            unsafe { _mm512_cvtepi8_epi16(_mm256_loadu_si256(weights.as_ptr().cast())) }
-        }
-        #[inline(always)]
-        fn accumulate(self, sums: __m512i, left: __m512i, right: __m512i) -> __m512i {
-            // SAFETY: `self` proves AVX-512.
-            unsafe { _mm512_add_epi32(sums, _mm512_madd_epi16(left, right)) }
-        }
-        #[inline(always)]
-        fn store(self, sums: __m512i) -> [i32; 16] {
-            bytemuck::cast(sums)
-        }
-    }
-}
-
-#[cfg(target_feature = "simd128")]
-mod wasm {
-    use std::arch::wasm32::*;
-
-    use super::Lanes;
-
-    #[derive(Clone, Copy)]
-    pub struct Simd128;
-
-    impl Lanes<4> for Simd128 {
-        type Pairs = v128;
-        type Sums = v128;
-
-        #[inline(always)]
-        fn zero(self) -> v128 {
-            i32x4_splat(0)
-        }
-        #[inline(always)]
-        fn repeat(self, input: &[i16; 2]) -> v128 {
-            // SAFETY: the load needs no alignment, and reads the array's 4 bytes.
-            unsafe { v128_load32_splat(input.as_ptr().cast()) }
-        }
-        #[inline(always)]
-        fn widen(self, weights: &[[i8; 2]; 4]) -> v128 {
-            // SAFETY: the load needs no alignment, and reads the array's 8 bytes.
-            unsafe { i16x8_load_extend_i8x8(weights.as_ptr().cast()) }
-        }
-        #[inline(always)]
-        fn accumulate(self, sums: v128, left: v128, right: v128) -> v128 {
-            i32x4_add(sums, i32x4_dot_i16x8(left, right))
-        }
-        #[inline(always)]
-        fn store(self, sums: v128) -> [i32; 4] {
-            // SAFETY: both types are 16 bytes, and every pattern is valid in each.
-            unsafe { std::mem::transmute(sums) }
-        }
-    }
 }
