@@ -22,6 +22,7 @@ impl DeviceChoice {
             Self::Gpu => gpu()?,
             #[cfg(feature = "cuda")]
             Self::Cuda => pollster::block_on(Device::cuda())?,
+            Self::Auto if lacks_gpu_hardware() => Device::cpu(),
             Self::Auto => gpu().ok().filter(|gpu| !gpu.is_emulated()).unwrap_or_else(Device::cpu),
         };
         if let Some(name) = device.adapter_name() {
@@ -29,6 +30,13 @@ impl DeviceChoice {
         }
         Ok(device)
     }
+}
+
+/// Asking wgpu loads every installed driver, which for Mesa's costs over 100 MB.
+fn lacks_gpu_hardware() -> bool {
+    // Those of the kernel's own drivers, NVIDIA, WSL and Arm.
+    const DEVICE_FILES: [&str; 4] = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/mali0"];
+    cfg!(target_os = "linux") && !DEVICE_FILES.iter().any(|file| std::path::Path::new(file).exists())
 }
 
 #[cfg(feature = "gpu")]
