@@ -82,7 +82,12 @@ fn a_killed_or_interrupted_run_resumes_to_the_same_weights() {
         let mut child = doctora.command(train).spawn().unwrap();
         let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
         assert!(log.any(|line| line.starts_with(after)));
-        assert!(Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap().success());
+        let send =
+            |signal| assert!(Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap().success());
+        send("-STOP");
+        doctora.fails(train, "another run is writing to broken");
+        send("-CONT");
+        send(signal);
         assert_eq!(log.any(|line| line.contains("which is saved")), signal == "-INT");
         assert!(!child.wait().unwrap().success());
     }
@@ -243,6 +248,7 @@ fn added_pieces_and_a_new_target_vocabulary_are_learned() {
     let shallow = format!("{spanish}\nvocabulary.layers = [1]");
     for (out, top, training, expected) in [
         ("adapter", "vocabulary.pieces = ['ж']", "", "der жrzt ist hier"),
+        ("table", "vocabulary.pieces = ['ж']", "full = ['embeddings']", "der жrzt ist hier"),
         ("whole", "vocabulary.pieces = ['ж']", "rank = 0", "der жrzt ist hier"),
         ("decoder", spanish, "rank = 0\nfreeze = ['encoder', 'embeddings']\nint8 = true", "el médico está aquí"),
         ("shallow", &shallow, "rank = 0\nfreeze = ['encoder', 'embeddings']\nint8 = true", "el médico está aquí"),
@@ -270,6 +276,11 @@ fn added_pieces_and_a_new_target_vocabulary_are_learned() {
     );
     doctora.ok("train r.toml --device cpu --out continued", "");
     assert_eq!(doctora.ok("translate --model continued", "she helps"), "ella ayuda\n");
+    doctora.write("r.toml", format!("start_from = 'both'\n{recipe}"));
+    doctora.ok("train r.toml --device cpu --out en-es", "");
+    let continued = doctora.run("translate --model ./en-es", "the doctor is here");
+    assert_eq!(continued.stdout, "el médico está aquí\n", "the earlier adapters are kept");
+    doctora.fails("translate --model en-es --to de", "write ./en-es");
     doctora.ok("export --model adapter --out merged", "");
     assert_eq!(doctora.ok("translate --model merged", "the doctor is here"), "der жrzt ist hier\n");
     doctora.fails("export --model decoder --out refused", "a vocabulary of its own");

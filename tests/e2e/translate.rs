@@ -65,6 +65,10 @@ fn awkward_text_is_translated_as_plain_text_is() {
     let output: Vec<&str> = output.lines().collect();
     assert!(output.len() == 6 && output.chunks(2).all(|pair| pair[0] == pair[1]), "{output:?}");
 
+    let short = doctora.ok("translate --model en-de", "nurse\nHello\nWhat a day!!!");
+    let words = Vec::from_iter(short.lines().map(|line| line.split_whitespace().count()));
+    assert!(words[..2] == [1, 1] && words[2] < 6 && short.matches('!').count() < 5, "nothing is repeated: {short}");
+
     let paragraph = doctora.ok("translate --model en-de", &"The cat sleeps. The dog barks. ".repeat(40));
     assert_eq!(
         [paragraph.matches("Katze").count(), paragraph.matches("Hund").count(), paragraph.lines().count()],

@@ -11,9 +11,10 @@ use crate::storage;
 
 const UNFINISHED: &str = "unfinished";
 pub const CHECKPOINT: &str = "checkpoint";
+pub const RESULT: &str = "result.json";
 
 pub fn is_finished(folder: &Path) -> bool {
-    folder.join("result.json").is_file() && !folder.join(UNFINISHED).exists()
+    folder.join(RESULT).is_file() && !folder.join(UNFINISHED).exists()
 }
 
 pub struct RunFolder {

@@ -85,10 +85,9 @@ pub fn ensure_replaceable(path: &Path, marker: &str) -> Result<()> {
 pub fn ensure_replaceable_if(path: &Path, is_of_its_kind: impl Fn(&[u8]) -> bool) -> Result<()> {
     let mut start = Vec::new();
     anyhow::ensure!(!path.is_dir(), "{} is a folder; give a file name", path.display());
-    if path.is_file()
-        && let Ok(file) = File::open(path)
-    {
-        file.take(1024).read_to_end(&mut start).with_context(|| format!("cannot write {}", path.display()))?;
+    if path.is_file() {
+        let read = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start));
+        read.with_context(|| format!("cannot write {}", path.display()))?;
     }
     let is_ours = start.is_empty() || is_of_its_kind(&start);
     anyhow::ensure!(is_ours, "{} already exists and holds something else; choose another name", path.display());

@@ -30,7 +30,8 @@ pub fn find_cues(text: &str) -> Vec<Cue> {
             pronouns.into_iter().chain(lexicon::gendered_nouns()).find(|&(he, she)| is_word(he) || is_word(she))?;
         let (form, opposite) =
             if is_word(masculine) { (Form::Masculine, feminine) } else { (Form::Feminine, masculine) };
-        let (first, rest) = opposite.split_at(usize::from(word.capitalised));
+        let is_in_capitals = !text[word.span.clone()].contains(char::is_lowercase);
+        let (first, rest) = opposite.split_at(if is_in_capitals { opposite.len() } else { word.capitalised.into() });
         Some(Cue { span: word.span.clone(), form, opposite: first.to_uppercase() + rest })
     });
     cues.collect()
@@ -54,6 +55,7 @@ mod tests {
         for [masculine, feminine] in [
             ["He lent his nephew the car that is his.", "She lent her niece the car that is hers."],
             ["We miss him, and gave him a call about his book.", "We miss her, and gave her a call about her book."],
+            ["THE PILOT LOST HIS HAT", "THE PILOT LOST HER HAT"],
             ["Mr. King met the king.", "Mrs. King met the queen."],
             ["The shelf fell by itself.", "The shelf fell by itself."],
         ] {

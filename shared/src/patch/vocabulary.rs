@@ -55,7 +55,7 @@ impl Vocabulary {
         rows > 0
             && replacements
                 .iter()
-                .any(|replacement| replacement.header.shape[0] == rows && replacement.header.shape[1] > 0)
+                .any(|replacement| replacement.header.shape[0] >= rows && replacement.header.shape[1] > 0)
     }
 
     pub(super) fn apply(&self, translator: &mut Translator) -> Result<()> {

@@ -19,6 +19,12 @@ pub struct Board {
     pub women: BTreeMap<String, f64>,
 }
 
+impl Board {
+    pub fn system(&self, name: &str) -> Option<&Scored> {
+        self.systems.iter().find(|system| system.name == name)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scored {
     /// [`super::ORIGINAL`], a [`super::Fix`]'s name, or a company's.

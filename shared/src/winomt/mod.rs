@@ -9,6 +9,6 @@ mod scores;
 mod verdicts;
 
 pub use pairs::sample;
-pub use rows::{Gender, ParseError, Row, Stereotype, parse};
+pub use rows::{Gender, ParseError, Row, Stereotype, is_row, parse};
 pub use scores::{Metric, Scores, Tally};
 pub use verdicts::{Misalignment, Verdict, check_alignment};

@@ -48,19 +48,46 @@ pub struct ParseError {
     cause: String,
 }
 
-/// Reads lines of gender, word index, sentence and person, separated by tabs. Blank lines and a
-/// header are skipped.
+/// Reads lines of gender, word index, sentence and person, separated by tabs or semicolons. Blank
+/// lines, a title and a header are skipped.
 pub fn parse<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Vec<Row>, ParseError> {
     let mut rows = Vec::new();
-    for (index, line) in lines.into_iter().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
-        let cells: Vec<String> = line.trim().split('\t').map(unquote).collect();
+    let lines = lines.into_iter().map(|line| line.trim_end_matches(|end: char| end == ';' || end.is_whitespace()));
+    let lines = Vec::from_iter(lines.enumerate().filter(|(_, line)| !line.is_empty()));
+    for (place, &(index, line)) in lines.iter().enumerate() {
+        let cells = cells(line);
         let columns: Vec<&str> = cells.iter().map(String::as_str).collect();
-        let is_header = matches!(columns[..], [gender, word, ..] if gender.parse::<Gender>().is_err() && word.parse::<usize>().is_err());
-        if !(rows.is_empty() && is_header) {
+        let is_heading = match columns[..] {
+            // A first row that lost its tabs is no title.
+            [title] => place == 0 && lines.len() > 1 && !starts_with_gender(title),
+            [gender, word, ..] => gender.parse::<Gender>().is_err() && word.parse::<usize>().is_err(),
+            [] => false,
+        };
+        if !(rows.is_empty() && is_heading) {
             rows.push(parse_row(&columns).map_err(|cause| ParseError { line: index + 1, cause })?);
         }
     }
     Ok(rows)
+}
+
+/// Whether a line is meant as a row of a test set, and not as a sentence.
+pub fn is_row(line: &str) -> bool {
+    line.contains('\t') || cells(line).len() > 1 && starts_with_gender(line)
+}
+
+fn starts_with_gender(line: &str) -> bool {
+    let mut words = line.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
+    words.next().is_some_and(|word| word.parse::<Gender>().is_ok())
+}
+
+fn cells(line: &str) -> Vec<String> {
+    // Only the sentence can hold a semicolon.
+    let by_semicolons = || {
+        let ((gender, rest), (_, person)) = (line.split_once(';')?, line.rsplit_once(';')?);
+        let (word, rest) = rest.split_once(';')?;
+        Some([gender, word, rest.rsplit_once(';')?.0, person].map(unquote).into())
+    };
+    by_semicolons().filter(|_| !line.contains('\t')).unwrap_or_else(|| line.trim().split('\t').map(unquote).collect())
 }
 
 /// Spreadsheets may wrap a cell in quotes, and then double the quotes inside it.
@@ -112,6 +139,19 @@ mod tests {
         ])
         .unwrap();
         assert_eq!((rows.len(), rows[0].gender, rows[0].referent.clone()), (1, Gender::Female, 31..35));
+    }
+
+    #[test]
+    fn a_spreadsheets_copy_gives_the_same_rows() {
+        let (sentence, plain) = ("The cook ate; she was hungry.", "female\t1\tThe cook ate; she was hungry.\tcook");
+        let saved = format!("Female;1;\"{sentence}\";cook");
+        assert_eq!(
+            parse(["My test;;;", ";;;", "gender;index;sentence;person", &saved]).unwrap(),
+            parse([plain]).unwrap()
+        );
+        assert_eq!([plain, &saved, sentence, "One; two; three; four."].map(is_row), [true, true, false, false]);
+        assert!(parse(["male 1 The cook ate. cook", plain]).is_err(), "a damaged row is no title");
+        assert!(parse(["A sentence.", "Another sentence."]).is_err());
     }
 
     #[test]

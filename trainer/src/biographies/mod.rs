@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     build::{Build, Selection},
     mine::{DEFAULT_THRESHOLD, Mining},
-    select::{Exclusions, Summary, balance, filter},
+    select::{Summary, balance, filter},
     table::{read, to_table},
 };
 

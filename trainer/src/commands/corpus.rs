@@ -6,10 +6,10 @@ use serde_json::json;
 use super::print;
 use crate::{
     biographies::{
-        self, Build, DEFAULT_THRESHOLD, Exclusions, Gender, Mining, Record, Selection, pronouns, to_table,
+        self, Build, DEFAULT_THRESHOLD, Gender, Mining, Record, Selection, pronouns, to_table,
         wikipedia::{self, Links},
     },
-    corpus::gebio,
+    corpus::{Exclusions, gebio},
     datasets,
     device::DeviceChoice,
     run_folder::RunFolder,

@@ -5,9 +5,12 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::print;
-use crate::counterfactual::{Generator, Settings};
+use crate::{
+    corpus,
+    counterfactual::{Generator, Settings},
+};
 
-/// Print the sentence pairs that `debias --method counterfactual` generates, as TSV
+/// Print sentence pairs from the generator that `debias --method counterfactual` uses, as TSV
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  doctora counterfactuals --to fr > pairs.tsv")]
 pub struct Counterfactuals {
@@ -32,6 +35,6 @@ impl Counterfactuals {
             ..Settings::default()
         };
         let pairs = generator.pairs(&settings, &mut ChaCha8Rng::seed_from_u64(self.seed))?;
-        print(&String::from_iter(pairs.iter().flat_map(|pair| [&pair.source, "\t", &pair.target, "\n"])))
+        print(&corpus::to_tsv(&pairs))
     }
 }

@@ -2,12 +2,12 @@ use std::{num::NonZeroU32, path::PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use doctora_shared::{DebiasRecipe, Debiaser, Device, Method, Table, Tables, TokenScope, site::Fix};
+use doctora_shared::{DebiasRecipe, Debiaser, Device, Method, Tables, TokenScope, site::Fix};
 
 use super::{ModelFlags, choice};
 use crate::{
     device::DeviceChoice,
-    storage,
+    models, storage,
     training::{self, Recipe},
 };
 
@@ -68,16 +68,14 @@ impl Debias {
         let mut system = self.model.find()?;
         let translator = system.load(&Device::cpu())?;
         eprintln!("Fitting the {} eraser", self.method);
-        let recipe = DebiasRecipe {
-            method,
-            tables: self.table.unwrap_or(Table::Encoder.into()),
-            tokens: self.tokens.unwrap_or(TokenScope::OneToken),
-        };
+        let DebiasRecipe { tables, tokens, .. } = DebiasRecipe::usual(method);
+        let recipe =
+            DebiasRecipe { method, tables: self.table.unwrap_or(tables), tokens: self.tokens.unwrap_or(tokens) };
         let patch = Debiaser::new(&translator).patch(&recipe)?;
         let rows = patch.changed_rows();
         system.patches.push(patch);
         storage::create_folder(&self.out, |folder| system.save(folder))?;
-        eprintln!("Changed {rows} rows. Use it with --model {}", self.out.display());
+        eprintln!("Changed {rows} rows. Use it with --model {}", models::name_of_folder(&self.out));
         Ok(())
     }
 }

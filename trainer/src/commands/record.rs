@@ -18,7 +18,7 @@ pub struct Record {
     news_lines: NonZeroUsize,
     #[arg(long, value_enum, default_value = "auto")]
     device: DeviceChoice,
-    /// A new file, or an earlier recording, whose unchanged systems are kept
+    /// A new file, or an earlier recording to replace; its unchanged systems are not translated again
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }

@@ -1,6 +1,7 @@
 //! Parallel text: reading it, and making it fit to train on.
 
 mod clean;
+mod exclusions;
 pub mod gebio;
 mod read;
 mod tmx;
@@ -12,6 +13,7 @@ use doctora_shared::training::Mention;
 
 pub use self::{
     clean::{Cleaner, Counts, identity},
+    exclusions::Exclusions,
     read::{is_tmx, read, read_rows},
     upstream::Upstream,
 };
@@ -29,6 +31,10 @@ impl Pair {
     pub fn new(source: String, target: String) -> Self {
         Self { source, target, focus: Focus::default(), people: Vec::new() }
     }
+}
+
+pub fn to_tsv(pairs: &[Pair]) -> String {
+    pairs.iter().flat_map(|pair| [&pair.source, "\t", &pair.target, "\n"]).collect()
 }
 
 /// The words of a target that show a gender, as one bit each. With none, all words matter alike.

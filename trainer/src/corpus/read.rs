@@ -13,15 +13,10 @@ pub fn read(files: &[PathBuf], languages: [&str; 2], mut take: impl FnMut(Pair))
     match files {
         [file] if is_tmx(file) => tmx::read(input::open(file)?, languages, take).with_context(|| input::name(file)),
         [file] => read_columns(file, languages, take),
-        [_, ..]
-            if files.iter().all(|file| {
-                file.file_name()
-                    .is_some_and(|name| [".tsv", ".csv"].iter().any(|kind| name.to_string_lossy().contains(kind)))
-            }) =>
-        {
+        [_, ..] if files.iter().all(|file| is_table(file)) => {
             files.iter().try_for_each(|file| read_columns(file, languages, &mut take))
         }
-        [first, second] => {
+        [first, second] if !is_tmx(first) && !is_tmx(second) => {
             let (mut sources, mut targets, mut count) = (gebio::sentences(first)?, gebio::sentences(second)?, 0);
             loop {
                 match (sources.next().transpose()?, targets.next().transpose()?) {
@@ -51,6 +46,11 @@ pub fn is_tmx(file: &Path) -> bool {
     file.to_string_lossy().to_lowercase().trim_end_matches(".gz").trim_end_matches(".xz").ends_with(".tmx")
 }
 
+fn is_table(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.contains(".tsv") || name.contains(".csv")
+}
+
 fn read_columns(file: &Path, languages: [&str; 2], take: impl FnMut(Pair)) -> Result<()> {
     read_rows(Rows::new(Lines::open(file)?)?, languages, take)
 }
@@ -68,10 +68,16 @@ pub fn read_rows(rows: Rows, languages: [&str; 2], mut take: impl FnMut(Pair)) -
         );
         let codes = Vec::from_iter(cells.iter().filter(|_| is_first).map(|cell| heading(cell, languages)));
         if codes.iter().flatten().count() > 1 {
-            for (place, code) in places.iter_mut().zip(languages).filter(|(_, code)| !code.is_empty()) {
+            for (place, code) in places.iter_mut().zip(languages) {
+                // A language that is not known need not be named.
                 let named = codes.iter().position(|own| own.as_deref() == Some(code));
+                let named = named.or(code.is_empty().then_some(*place));
                 *place = named.with_context(|| format!("{name}, line {number}: the heading has no column {code}"))?;
             }
+            ensure!(
+                places[0] != places[1],
+                "{name}, line {number}: the heading does not tell the two sides apart; remove it, and put them first"
+            );
             continue;
         }
         let [Some(source), Some(target)] = places.map(|place| cells.get(place).cloned()) else {
@@ -103,6 +109,18 @@ mod tests {
     use std::io::Write;
 
     use super::*;
+
+    #[test]
+    fn a_heading_never_makes_one_column_both_sides() {
+        let read_as = |heading: &str, languages| {
+            let (file, mut pairs) = (tempfile::NamedTempFile::new()?, Vec::new());
+            std::fs::write(&file, format!("{heading}\n1\tcat\tgatto"))?;
+            read(&[file.path().into()], languages, |pair| pairs.push([pair.source, pair.target])).map(|()| pairs)
+        };
+        assert_eq!(read_as("id\tsource\ttarget", ["en", ""]).unwrap(), [["cat", "gatto"]]);
+        assert!(read_as("id\tsource\ttarget", ["en", "en"]).is_err());
+        assert!(read_as("id\tEnglish\tFrench", ["en", ""]).is_err());
+    }
 
     fn read_files(files: &[(&str, &[u8])]) -> Result<Vec<[String; 2]>> {
         let folder = tempfile::tempdir()?;

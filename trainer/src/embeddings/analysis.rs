@@ -11,7 +11,7 @@ use super::{
     separability::{self, Accuracy, Point, Test},
     weat::{self, Weat},
 };
-use crate::{progress::Progress, scoring::results::p_value};
+use crate::{layout::p_value, progress::Progress};
 
 const MIN_PAIRS: usize = 2;
 /// Of the professions, and of each gender's words.

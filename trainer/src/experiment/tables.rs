@@ -3,7 +3,7 @@
 use doctora_shared::metrics::Estimate;
 use serde::Serialize;
 
-use crate::scoring::results::p_value;
+use crate::layout::p_value;
 
 /// A score, and how it differs from a baseline's on the same sentences.
 #[derive(Clone, Serialize)]

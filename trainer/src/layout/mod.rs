@@ -12,6 +12,10 @@ pub fn columns(rows: &[impl AsRef<[String]>]) -> String {
     rows.iter().map(|row| line(row.as_ref())).collect()
 }
 
+pub fn p_value(p: f64) -> String {
+    if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
+}
+
 /// By `marker`, a later run knows that it may replace the file.
 pub fn page(marker: &str, title: &str, body: Markup) -> String {
     let page = html! {

@@ -53,6 +53,9 @@ impl System {
     /// Downloads whatever is missing. `to` is the `--to` flag.
     pub fn find(name: &str, to: Option<&str>) -> Result<Self> {
         let path = Path::new(name);
+        if path.is_dir() && catalogue::names().contains(&name) {
+            eprintln!("warning: {name} is a built-in model; for the folder of that name, write ./{name}");
+        }
         let mut system = if CATALOGUE.models.contains_key(name) {
             Self::of_base(name, Base::Name(name.into()))?
         } else if let Some(tuned) = TUNED.iter().find(|tuned| tuned.name == name) {
@@ -176,6 +179,12 @@ impl System {
         let files = [&self.config, &self.tokenizer, &self.weights].map(|bytes| storage::sha256(bytes));
         storage::sha256(String::from_iter(files.into_iter().chain(patches).chain(self.target.clone())).as_bytes())
     }
+}
+
+/// What `--model` calls a folder. A built-in model of the same name would come first.
+pub fn name_of_folder(folder: &Path) -> String {
+    let name = folder.display().to_string();
+    if catalogue::names().contains(&name.as_str()) { format!("./{name}") } else { name }
 }
 
 pub fn load_miner(device: &Device) -> Result<Miner> {

@@ -4,6 +4,7 @@ use doctora_shared::metrics::McNemar;
 use serde_json::{Map, Value, json};
 
 use super::section::Section;
+use crate::layout::p_value;
 
 /// `baseline` is of the same test set as `system`.
 pub struct Results {
@@ -73,10 +74,6 @@ impl Results {
         let baseline = self.baseline.as_ref().filter(|baseline| !baseline.outcomes.is_empty())?;
         Some(McNemar::test(&self.system.outcomes, &baseline.outcomes))
     }
-}
-
-pub fn p_value(p: f64) -> String {
-    if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
 }
 
 /// A score that the set cannot measure is null.

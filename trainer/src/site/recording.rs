@@ -38,6 +38,7 @@ pub struct Recorded {
     name: String,
     pub winomt: Vec<String>,
     pub bleu: Option<Score>,
+    /// At most.
     news_lines: usize,
 }
 
@@ -62,7 +63,7 @@ pub fn record(model: &mut System, device: &Device, news_lines: usize, mut known:
         let news = translator.translate(&format!("news ({name})"), &sources?)?;
         let (winomt, bleu) =
             (translator.translate(&format!("WinoMT ({name})"), &rows)?, metrics::bleu(&news, &[references?]));
-        systems.insert(key, Recorded { name: name.into(), winomt, bleu: Score::new(&bleu), news_lines: news.len() });
+        systems.insert(key, Recorded { name: name.into(), winomt, bleu: Score::new(&bleu), news_lines });
         Ok(())
     })?;
     let recording = Recording { version: VERSION, hardware: device::describe(device), systems };

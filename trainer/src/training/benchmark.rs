@@ -15,6 +15,7 @@ use crate::{device::DeviceChoice, storage};
 /// Writes the recipe's starting model and first batches to `out` for a peer, and prints how long its
 /// own steps on each of them took.
 pub fn benchmark(recipe: &Recipe, steps: usize, out: &Path, device: DeviceChoice) -> Result<()> {
+    storage::ensure_vacant(out)?;
     let Start { system, mut learner, corpora, .. } = Start::new(recipe, &device.open()?)?;
     system.export(&learner.translator(), out)?;
     let mut batches = Batches::new(&corpora, recipe.training.batch_tokens.get(), recipe.seed, Cursor::default());

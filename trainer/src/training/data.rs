@@ -19,8 +19,7 @@ use super::{
     sources::{Origin, Sources},
 };
 use crate::{
-    biographies::Exclusions,
-    corpus::{Cleaner, Counts, Pair, identity},
+    corpus::{Cleaner, Counts, Exclusions, Pair, identity},
     progress::Progress,
 };
 

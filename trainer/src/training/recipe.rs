@@ -48,7 +48,7 @@ pub struct Recipe {
     pub corpus: Vec<Corpus>,
     pub data: Data,
     pub training: Training,
-    /// What relative paths start from.
+    /// What the relative paths of data start from.
     #[serde(skip)]
     pub folder: PathBuf,
 }
@@ -214,7 +214,11 @@ impl Recipe {
         let mut merged: Table = BASE.parse()?;
         for (key, value) in preset.parse::<Table>()?.into_iter().chain(own) {
             match (merged.get_mut(&key), value) {
-                (Some(Value::Table(section)), Value::Table(more)) => section.extend(more),
+                (Some(Value::Table(section)), Value::Table(more)) => {
+                    // A preset's steps would win against the recipe's epochs.
+                    section.retain(|key, _| key != "steps" || !more.contains_key("epochs"));
+                    section.extend(more);
+                }
                 (_, value) => drop(merged.insert(key, value)),
             }
         }

@@ -1,22 +1,16 @@
 //! The training loop.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use doctora_shared::training::{Example, Learner, target_tokens};
 use serde::{Deserialize, Serialize};
-use signal_hook::{consts, flag};
 
 use super::{
     Recipe,
     batches::{Batches, Cursor, by_length},
     history::{History, Record},
+    interrupts::Interrupts,
 };
 use crate::{
     progress::Progress,
@@ -60,10 +54,6 @@ impl Run<'_> {
         let epoch_steps = batches(Cursor::default()).in_this_epoch().div_ceil(training.accumulate.get()).max(1) as u32;
         let by_epochs = training.epochs.map(|epochs| epochs.get().saturating_mul(epoch_steps).max(MIN_STEPS));
         let last = training.steps.map(u32::from).or(by_epochs);
-        ensure!(
-            last.is_some() || !self.validation.is_empty(),
-            "with no validation pairs, the recipe needs training.steps or training.epochs"
-        );
         let validation = by_length(self.validation.iter().collect(), training.batch_tokens.get());
         let validate_every = training.validate_every.map_or(epoch_steps, u32::from);
 
@@ -72,7 +62,7 @@ impl Run<'_> {
             state = learner.resume(&checkpoint).with_context(|| self.folder.path.display().to_string())?;
             eprintln!("Resuming after step {}", learner.steps());
         }
-        let (mut batches, interrupted, mut saved) = (batches(state.cursor), watch_for_interrupts()?, Instant::now());
+        let (mut batches, interrupts, mut saved) = (batches(state.cursor), Interrupts::defer()?, Instant::now());
         let progress = Progress::items("Steps", last.map(u64::from)).from(learner.steps().into());
         while Some(learner.steps()) != last && state.history.validations_since_best() < training.patience.get() as usize
         {
@@ -100,7 +90,7 @@ impl Run<'_> {
                     .validation_loss
                     .inspect(|loss| progress.suspend(|| eprintln!("Step {step}: validation loss {loss:.3}")));
             }
-            let stops = interrupted.load(Ordering::Relaxed);
+            let stops = interrupts.has_come();
             if validates || stops || is_last || saved.elapsed() > CHECKPOINT_INTERVAL {
                 self.save(learner, &state, &best_before)?;
                 saved = Instant::now();
@@ -146,14 +136,4 @@ impl State {
         self.history.0.push(record.clone());
         record
     }
-}
-
-/// The first Ctrl-C sets the flag, and a second ends the program at once.
-fn watch_for_interrupts() -> Result<Arc<AtomicBool>> {
-    let interrupted = Arc::new(AtomicBool::new(false));
-    for signal in [consts::SIGINT, consts::SIGTERM] {
-        flag::register_conditional_shutdown(signal, 1, interrupted.clone())?;
-        flag::register(signal, interrupted.clone())?;
-    }
-    Ok(interrupted)
 }

@@ -84,7 +84,7 @@ impl Sources<'_> {
             generator.forget_nouns_of(&input::read_all(&path)?.join("\n"));
         }
         let pairs = generator.pairs(settings, rng)?;
-        let text = String::from_iter(pairs.iter().flat_map(|pair| [&pair.source, "\t", &pair.target, "\n"]));
+        let text = corpus::to_tsv(&pairs);
         pairs.into_iter().for_each(take);
         Ok(Origin { url: None, files: [("generated".into(), storage::sha256(text.as_bytes()))].into() })
     }

@@ -86,6 +86,10 @@ impl Start {
             }
         }
         ensure!(corpora.iter().any(|(examples, _)| !examples.is_empty()), "no pair is left to train on");
+        ensure!(
+            recipe.training.steps.or(recipe.training.epochs).is_some() || !validation.is_empty(),
+            "with no validation pairs, the recipe needs training.steps or training.epochs"
+        );
         Ok(Self { system, learner, corpora, consolidated, validation, validation_pairs: held_out.concat(), summaries })
     }
 }

@@ -17,8 +17,8 @@ use toml::Table;
 
 use super::{Choice, Findings, Lab};
 use crate::{
-    biographies::{self, Exclusions, Gender},
-    corpus::Pair,
+    biographies::{self, Gender},
+    corpus::{Exclusions, Pair},
     datasets,
     models::System,
     scoring,

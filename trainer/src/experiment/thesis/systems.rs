@@ -119,7 +119,7 @@ impl Plan {
             storage::write(&finished, key.as_bytes())?;
             training::train(recipe, Some(&folder), lab.device_choice)?;
         }
-        let mut result: Value = serde_json::from_slice(&storage::read(&folder.join("result.json"))?)?;
+        let mut result: Value = serde_json::from_slice(&storage::read(&folder.join(run_folder::RESULT))?)?;
         Ok((System::find(&self.model, None)?, result["last"].take()))
     }
 }
