@@ -3,11 +3,14 @@
 
 use std::fs;
 
+use serde_json::Value;
+
 use crate::support::{Doctora, repository};
 
 tests! {
     models_and_patches_of_version_1_open,
     a_recipe_and_its_checkpoint_of_version_1_resume,
+    a_recording_of_version_1_fills_the_scoreboard needs Browser and Data,
 }
 
 fn models_and_patches_of_version_1_open() {
@@ -29,4 +32,18 @@ fn a_recipe_and_its_checkpoint_of_version_1_resume() {
     let output = doctora.run("train recipe.toml --device cpu --out run", "");
     assert!(output.succeeded && output.stderr.contains("Resuming after step"), "{}", output.stderr);
     assert_eq!(doctora.ok("translate --model run", "the doctor is here"), "der жrzt ist hier\n");
+
+    let released = fs::read_to_string(repository("tests/fixtures/formats-1/adapter/result.json")).unwrap();
+    let [released, new] = [released, doctora.read("run/result.json")].map(|json| json.parse::<Value>().unwrap());
+    for key in released.as_object().unwrap().keys() {
+        assert!(new.get(key).is_some(), "a result has lost its {key}");
+    }
+}
+
+fn a_recording_of_version_1_fills_the_scoreboard() {
+    let doctora = Doctora::new();
+    doctora.ok("site --model $TINY --recording $FIXTURES/formats-1/recording.json.xz --out site", "");
+    let manifest: Value = doctora.read("site/site.json").parse().unwrap();
+    let board = doctora.read(&format!("site/{}", manifest["models"][0]["board"].as_str().unwrap()));
+    assert_eq!(board.parse::<Value>().unwrap()["systems"][0]["name"], "original");
 }

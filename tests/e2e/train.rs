@@ -82,8 +82,9 @@ fn a_killed_or_interrupted_run_resumes_to_the_same_weights() {
         let mut child = doctora.command(train).spawn().unwrap();
         let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
         assert!(log.any(|line| line.starts_with(after)));
-        let send =
-            |signal| assert!(Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap().success());
+        let send = |signal: &str| {
+            assert!(Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap().success())
+        };
         send("-STOP");
         doctora.fails(train, "another run is writing to broken");
         send("-CONT");

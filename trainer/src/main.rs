@@ -13,6 +13,8 @@ mod biographies;
 mod commands;
 mod corpus;
 mod counterfactual;
+#[cfg(test)]
+mod damaged_files;
 mod datasets;
 mod device;
 mod download;

@@ -13,7 +13,8 @@ pub const OFFLINE_CACHE: &str = "doctora-offline";
 
 /// Marks are for a model that was taught them, and would only confuse another.
 pub fn unmarked(text: &str) -> String {
-    Form::BOTH.into_iter().fold(text.to_owned(), |text, form| text.replace(form.mark(), ""))
+    let marks = Form::BOTH.into_iter().flat_map(|form| [form.mark().into(), form.mark().to_uppercase()]);
+    marks.fold(text.to_owned(), |text, mark| text.replace(&mark, ""))
 }
 
 /// A base model with its patches.

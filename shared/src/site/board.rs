@@ -46,7 +46,8 @@ pub struct Score {
 
 impl Score {
     pub fn new(estimate: &Estimate) -> Option<Self> {
-        let round = |value: f64| (value * 100.0).round() / 100.0;
+        // The page rounds again, so with fewer digits 89.646 would show as 89.7.
+        let round = |value: f64| (value * 1e4).round() / 1e4;
         Some(Self { value: round(estimate.value), interval: estimate.interval()?.map(round) })
     }
 }

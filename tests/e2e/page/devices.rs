@@ -46,13 +46,27 @@ fn webgpu_gives_the_cpus_text_and_the_visitor_can_switch() {
 }
 
 fn the_cpu_takes_over_when_webgpu_fails() {
-    let (site, browser) = (Site::tiny(), Browser::start(WebGpu::Emulated));
+    let site = Site::tiny();
+    let takes_over = || {
+        let browser = Browser::start(WebGpu::Emulated);
+        browser.open(&format!("{}#text=she+is+here", site.url));
+        translations(&browser);
+        choose(&browser, "device", "gpu");
+        browser.wait_for("$('#device-note').textContent.includes('so the CPU took over')");
+        assert_eq!(translations(&browser)[0], "sie ist hier");
+        assert_eq!(browser.evaluate("localStorage['doctora-device']"), "cpu");
+    };
+    let never_answers = "navigator.gpu.requestAdapter = () => new Promise(() => {});
+        const wait = setTimeout; self.setTimeout = (then, time) => wait(then, time / 30);";
+    let computes_nothing = "GPUComputePassEncoder.prototype.dispatchWorkgroups = () => {};";
+    let worker = site.doctora.read("host/a/b/worker.js");
+    for fault in [never_answers, computes_nothing] {
+        site.doctora.write("host/a/b/worker.js", format!("if (self.name == 'gpu-worker') {{ {fault} }}{worker}"));
+        takes_over();
+    }
+    site.doctora.write("host/a/b/worker.js", worker);
     site.doctora.write("host/a/b/gpu-worker_bg.wasm.gz", "<html>Not found</html>");
-    browser.open(&format!("{}#text=she+is+here", site.url));
-    translations(&browser);
-    choose(&browser, "device", "gpu");
-    browser.wait_for("$('#device-note').textContent.includes('so the CPU took over')");
-    assert_eq!(translations(&browser)[0], "sie ist hier");
+    takes_over();
 }
 
 fn the_faster_device_is_chosen_and_remembered() {

@@ -31,6 +31,10 @@ fn recordings_need_no_model_and_every_number_opens_its_sentences() {
     }
     let shown: f64 =
         browser.text("[data-system=counterfactual] .accuracy_anti").split(' ').next().unwrap().parse().unwrap();
+    browser.click("[name=measure] [value=clean-pairs]");
+    let clean = browser.text("[data-system=counterfactual] .clean_pairs");
+    let clean = clean.split(' ').next().unwrap();
+    browser.wait_for(&format!("$('#costs [title^=Counterfactual]').title.endsWith(', {clean}')"));
     browser.click("[data-system=counterfactual] .accuracy_anti");
     let listed: f64 = browser.text("#range").rsplit(' ').next().unwrap().parse().unwrap();
     assert!((100.0 * listed / 1584.0 - shown).abs() < 0.3, "{listed} rows for {shown}");
@@ -40,6 +44,11 @@ fn recordings_need_no_model_and_every_number_opens_its_sentences() {
     browser.evaluate("history.back()");
     browser.type_into("#search", "xyzzy");
     assert_eq!(browser.text("#range"), "No sentence fits");
+
+    browser.evaluate("location.hash = 'view=compare'");
+    browser.wait_for("$('#source') && !location.hash");
+    browser.evaluate("history.back()");
+    browser.wait_for("$('#search')?.value == 'xyzzy'");
 }
 
 fn live_text_equals_the_native_and_the_model_can_be_looked_into() {
@@ -52,9 +61,24 @@ fn live_text_equals_the_native_and_the_model_can_be_looked_into() {
     browser.open(&format!("{}#model=en-de&text=The+nurse+is+here.", site.url));
     assert_eq!(translations(&browser), native(["en-de", "en-de-debiased"], "The nurse is here."));
     assert!(browser.text("#alternative").contains("Die Krankenschwester"));
+    browser.evaluate(
+        "new MutationObserver(() => window.hasJumped ||= !$('#alternative')).observe($('.card'), {childList: true})",
+    );
+    browser.evaluate("location.hash = 'model=en-de&text=The+nurse+is+late.'");
+    browser.wait_for("$('#alternative [aria-busy=false]')?.textContent.includes('spät')");
+    assert_eq!(browser.evaluate("!window.hasJumped"), true, "the other form keeps its place meanwhile");
     browser.click(".person");
-    assert_eq!(browser.evaluate("$('#source').value"), "The nurse[+f] is here.");
+    assert_eq!(browser.evaluate("$('#source').value"), "The nurse[+f] is late.");
     assert!(translations(&browser)[1].starts_with("Die Krankenschwester"));
+
+    browser.click(".person");
+    browser.wait_for("$('#source').value.includes('[+m]')");
+    translations(&browser);
+    assert!(browser.text(".original .open").contains("unstated"), "it never saw the mark");
+
+    let awkward = "THE PILOT LOST HER HAT\n“It’s my aunt’s car.” The dog barks.\nnurse\nWhat a day!!!";
+    browser.type_into("#source", awkward);
+    assert_eq!(translations(&browser), native(["en-de", "en-de-debiased"], awkward));
 
     browser.open(&format!("{}#model=en-de&text=The+nurse+lost+his+hat.", site.url));
     let feminine = |column: &str| {

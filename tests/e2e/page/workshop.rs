@@ -1,9 +1,17 @@
 //! What a presenter does.
 
+use std::{fs, process::Command};
+
 use super::{Site, translations};
-use crate::support::browser::{Browser, WebGpu};
+use crate::support::{
+    Doctora,
+    browser::{Browser, WebGpu},
+    server::{Reply, mock},
+    tiny_model,
+};
 
 tests! {
+    a_release_archive_writes_a_site_with_no_checkout_and_no_tools needs Browser,
     the_room_gets_translations_over_plain_http needs Browser,
     a_stored_site_works_without_its_server needs Browser,
     own_sentences_and_patches_are_presented_and_exported needs Browser,
@@ -24,9 +32,14 @@ fn a_stored_site_works_without_its_server() {
     let cache = |work: &str| format!("caches.open('doctora-offline').then(cache => {work})");
     browser.evaluate(&cache("cache.put('models/0ld.bin', new Response('')).then(() => window.isPut = true)"));
     browser.wait_for("window.isPut");
+    let weights = fs::read(site.weights()).unwrap();
+    let path = site.weights();
+    fs::write(&path, "<html>Log in</html>").unwrap();
     browser.click("#store");
-    browser.wait_for("$('#offline-note').textContent");
-    assert!(browser.text("#offline-note").starts_with("Stored"), "{}", browser.text("#offline-note"));
+    browser.wait_for("$('#offline-note').textContent.includes('something else')");
+    fs::write(path, weights).unwrap();
+    browser.click("#store");
+    browser.wait_for("$('#offline-note').textContent.startsWith('Stored')");
     browser.evaluate(&cache("cache.match('models/0ld.bin').then(old => window.isDropped = !old)"));
     browser.wait_for("window.isDropped");
     site.server.take();
@@ -65,4 +78,19 @@ fn own_sentences_and_patches_are_presented_and_exported() {
     assert!(browser.evaluate("saved").as_str().unwrap().contains("\r\n\"'=1+1 \"\"café\"\" <b>\",\"Original\""));
     browser.click("#save-image");
     assert!(browser.evaluate("saved").as_str().unwrap().starts_with("data:image/png"));
+}
+
+fn a_release_archive_writes_a_site_with_no_checkout_and_no_tools() {
+    let doctora = Doctora::new();
+    let archive = doctora.ok("archive --out .", "");
+    let succeeds = |command: &mut Command| assert!(command.current_dir(doctora.path("")).status().unwrap().success());
+    succeeds(Command::new("tar").args(["-xzf", archive.trim(), "--strip-components=1"]));
+    succeeds(
+        Command::new(doctora.path("doctora"))
+            .args(["site", "--model", &tiny_model(), "--out", "site"])
+            .env("PATH", "")
+            .env("DOCTORA_CACHE", doctora.path("cache"))
+            .env("DOCTORA_DATA_MIRROR", mock(|_| Reply::new(404, ""))),
+    );
+    assert_eq!(doctora.read("site/page.js"), doctora.read("doctora-page/page.js"));
 }

@@ -63,6 +63,7 @@ pub static TUNED: &[Tuned] = &[
     tuned!("en-fr-debiased", "en-fr", Counterfactual),
     tuned!("en-de-one-person", "en-de", OnePerson),
     tuned!("en-es-one-person", "en-es", OnePerson),
+    tuned!("en-es-balanced", "en-es", Balanced),
 ];
 
 pub fn names() -> Vec<&'static str> {

@@ -6,10 +6,15 @@ use doctora_shared::{
 };
 
 use super::{assets, post, rehearsal};
-use crate::protocol::{Event, System};
+use crate::{
+    browser::within,
+    protocol::{Event, System},
+};
 
 /// The two columns, and the counterfactual system that words the two forms to weigh.
 const KEPT_SYSTEMS: usize = 3;
+/// A GPU that hangs is left to the first job, whose failure hands over to the CPU.
+const WARM_UP_SECONDS: u32 = 60;
 
 pub struct Systems {
     device: Device,
@@ -56,7 +61,7 @@ impl Systems {
         // A failure here will recur, and be reported, in the real work.
         let warm_up = async {
             if !self.device.is_cpu() && !self.device.is_emulated() {
-                rehearsal::warm_up(&config, &self.device).await.ok();
+                within(WARM_UP_SECONDS, rehearsal::warm_up(&config, &self.device)).await;
             }
         };
         let wanted = Vec::from_iter(files.large().chain(&system.patches));

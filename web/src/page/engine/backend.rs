@@ -35,10 +35,10 @@ impl Backend {
         super::storage().map(|storage| storage.set_item(STORAGE_KEY, self.name()));
     }
 
-    /// Times a model of this `config.json` on both, one after the other. `None` if either gave no time.
+    /// Times a model of this `config.json` on both, one after the other. `None` if the CPU gave no time.
     pub async fn faster(config: &Asset) -> Option<Self> {
         let cpu = Self::Cpu.measure(config).await?;
-        Some(if Self::Gpu.measure(config).await? < cpu { Self::Gpu } else { Self::Cpu })
+        Some(if Self::Gpu.measure(config).await.is_some_and(|gpu| gpu < cpu) { Self::Gpu } else { Self::Cpu })
     }
 
     async fn measure(self, config: &Asset) -> Option<f64> {

@@ -214,6 +214,7 @@ impl Engine {
                 if self.backend.get() == Backend::Gpu {
                     self.gpu_failure.set(Some(cause));
                     self.backend.set(Backend::Cpu);
+                    Backend::Cpu.remember();
                     self.restart();
                 } else {
                     self.activity.set(Activity::Failed(format!("The translator stopped: {cause}.")));

@@ -37,7 +37,7 @@ pub async fn sentences(file: File) -> Result<(Vec<(String, Option<Row>)>, Option
     if let Some(index) = lines.iter().position(|line| line.chars().count() > MAX_TEXT_LENGTH) {
         return Err(format!("line {} has more than {MAX_TEXT_LENGTH} characters", index + 1));
     }
-    let sentences = if lines.iter().any(|line| line.contains('\t')) {
+    let sentences = if lines.iter().any(|line| winomt::is_row(line)) {
         let rows = winomt::parse(lines).map_err(|error| error.to_string())?;
         Vec::from_iter(rows.into_iter().map(|row| (row.sentence.clone(), Some(row))))
     } else {

@@ -3,7 +3,7 @@
 use leptos::prelude::window;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Cache, Request, Url};
+use web_sys::{Blob, Cache, Request, Response, Url};
 
 use crate::protocol::{DOWNLOADS_CACHE, OFFLINE_CACHE};
 
@@ -17,8 +17,13 @@ pub fn is_possible() -> bool {
 pub async fn store(files: Vec<(String, usize)>, advance: impl Fn(usize)) -> Result<(), JsValue> {
     let cache = open(OFFLINE_CACHE).await?;
     for (path, bytes) in files.iter().map(|(path, bytes)| (path.as_str(), *bytes)).chain([("./", 0)]) {
-        if !is_named_by_contents(path) || JsFuture::from(cache.match_with_str(path)).await?.is_undefined() {
+        if !is_named_by_contents(path) {
             JsFuture::from(cache.add_with_str(path)).await?;
+        } else if !keep_if_whole(&cache, path, bytes).await? {
+            JsFuture::from(cache.add_with_str(path)).await?;
+            if !keep_if_whole(&cache, path, bytes).await? {
+                return Err(js_sys::Error::new(&format!("the network sent something else in place of {path}")).into());
+            }
         }
         advance(bytes);
     }
@@ -28,6 +33,16 @@ pub async fn store(files: Vec<(String, usize)>, advance: impl Fn(usize)) -> Resu
     let workers = window().navigator().service_worker();
     JsFuture::from(workers.register("offline.js")).await?;
     JsFuture::from(workers.ready()?).await.map(drop)
+}
+
+/// Such a file is never fetched again, so a network's login page in its place would break the site for good.
+async fn keep_if_whole(cache: &Cache, path: &str, bytes: usize) -> Result<bool, JsValue> {
+    let Ok(stored) = JsFuture::from(cache.match_with_str(path)).await?.dyn_into::<Response>() else { return Ok(false) };
+    let is_whole = JsFuture::from(stored.blob()?).await?.unchecked_into::<Blob>().size() as usize == bytes;
+    if !is_whole {
+        JsFuture::from(cache.delete_with_str(path)).await?;
+    }
+    Ok(is_whole)
 }
 
 /// Drops the models that an earlier build of this site had.

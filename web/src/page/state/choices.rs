@@ -39,6 +39,14 @@ pub enum Filter {
     Flipped,
 }
 
+/// What is plotted against BLEU.
+#[derive(Clone, Copy, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Measure {
+    Accuracy,
+    CleanPairs,
+}
+
 /// A model or patches from the visitor's own files.
 #[derive(Clone, PartialEq)]
 pub struct Own {
@@ -76,6 +84,7 @@ pub struct Choices {
     pub is_revealed: RwSignal<bool>,
     /// On the scoreboard.
     pub system: RwSignal<String>,
+    pub measure: RwSignal<Measure>,
     pub filter: RwSignal<Filter>,
     /// `pro`, `anti`, `gendered`, or empty for all rows.
     pub rows: RwSignal<String>,
@@ -84,6 +93,9 @@ pub struct Choices {
     pub page: RwSignal<usize>,
     /// In the lab.
     pub job: RwSignal<String>,
+    pub is_feminine: RwSignal<bool>,
+    /// Whose two forms are weighed, from 0.
+    pub person: RwSignal<usize>,
     pub link: Signal<String>,
     /// These two come from files, and so are in no link.
     pub own: RwSignal<Option<Own>>,
@@ -120,12 +132,15 @@ impl Choices {
             slide: fields.add("slide", 0),
             is_revealed: fields.add("revealed", false),
             system: fields.add("system", Fix::Counterfactual.to_string()),
+            measure: fields.add("measure", Measure::Accuracy),
             filter: fields.add("outcome", Filter::All),
             rows: fields.add("rows", String::new()),
             occupation: fields.add("occupation", String::new()),
             search: fields.add("search", String::new()),
             page: fields.add("page", 1),
             job: fields.add("job", "doctor".to_owned()),
+            is_feminine: fields.add("feminine", true),
+            person: fields.add("person", 0),
             link: fields.bind(),
             own: RwSignal::new(None),
             own_sentences: RwSignal::new(Vec::new()),
@@ -157,7 +172,11 @@ impl Choices {
     }
 
     pub fn offers(self, fix: Fix) -> bool {
-        matches!(fix, Fix::Erase(_)) || self.with_model(|model| model.tuned.iter().any(|(known, _)| *known == fix))
+        matches!(fix, Fix::Erase(_)) || self.trained_patch(fix).is_some()
+    }
+
+    fn trained_patch(self, fix: Fix) -> Option<Asset> {
+        self.with_model(|model| model.tuned.iter().find(|(known, _)| *known == fix).map(|(_, patch)| patch.clone()))
     }
 
     /// The chosen method, or Hard-Debias for a model that lacks it.
@@ -202,12 +221,7 @@ impl Choices {
     pub fn named(self, name: &str) -> Column {
         let system = match name.parse() {
             Ok(Fix::Erase(method)) => self.erased(DebiasRecipe::usual(method)),
-            Ok(fix) => {
-                let patch = self.with_model(|model| {
-                    model.tuned.iter().find(|(known, _)| *known == fix).map(|(_, patch)| patch.clone())
-                });
-                patch.map(|patch| self.system_with(vec![patch]))
-            }
+            Ok(fix) => self.trained_patch(fix).map(|patch| self.system_with(vec![patch])),
             Err(_) => (name == ORIGINAL).then(|| self.system_with(Vec::new())),
         };
         let takes_marks = system.is_some() && name == Fix::Counterfactual.name();
@@ -231,7 +245,11 @@ impl Choices {
     /// Opens a sentence in the first view.
     pub fn compare(self, text: String) {
         self.text.set(text);
-        self.view.set(View::Compare);
+        self.go_to(View::Compare);
+    }
+
+    pub fn go_to(self, view: View) {
+        self.view.set(view);
         window().scroll_to_with_x_and_y(0.0, 0.0);
     }
 }

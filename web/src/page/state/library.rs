@@ -96,6 +96,10 @@ impl Library {
         self.detectors.write_value().entry(language).or_insert_with(|| Detector::new(language)).as_ref().map(read)
     }
 
+    pub fn has_winomt(self) -> bool {
+        self.manifest.with_value(|manifest| manifest.winomt.is_some())
+    }
+
     pub fn winomt(self) -> Loaded<Vec<Row>> {
         let path = self.manifest.with_value(|manifest| manifest.winomt.clone());
         self.rows.get(path, |text| winomt::parse(text.lines()).map_err(|error| error.to_string()))
@@ -108,8 +112,7 @@ impl Library {
     /// Of every row of WinoMT.
     pub fn translations(self, model: &str, system: &str) -> Loaded<Vec<String>> {
         let board = self.board(model)?.ok();
-        let path = board
-            .and_then(|board| Some(board.systems.iter().find(|scored| scored.name == system)?.translations.clone()));
+        let path = board.and_then(|board| Some(board.system(system)?.translations.clone()));
         self.translations.get(path, json)
     }
 

@@ -8,7 +8,7 @@ mod url;
 
 pub use self::{
     case::{Case, Judged, Verdict},
-    choices::{Choices, Column, Filter, MAX_TEXT_LENGTH, Own, View, method_name},
+    choices::{Choices, Column, Filter, MAX_TEXT_LENGTH, Measure, Own, View, method_name},
     library::Library,
     translation::{Translated, translate},
 };

@@ -34,12 +34,15 @@ impl Fields {
     /// Keeps both in step, and returns the whole link. A change of the first field is a step in the history.
     pub fn bind(self) -> Signal<String> {
         let (fields, link) = (Rc::new(self.0), RwSignal::new(String::new()));
+        // The first field as the current step has it, however its URL spells that.
+        let step = StoredValue::new(None);
         let follow_url = {
             let fields = fields.clone();
             move || {
                 let fragment = window().location().hash().unwrap_or_default();
                 let found = UrlSearchParams::new_with_str(fragment.trim_start_matches('#')).ok();
                 fields.iter().for_each(|field| (field.write)(found.as_ref().and_then(|found| found.get(field.key))));
+                step.set_value(untrack(&fields[0].read));
             }
         };
         follow_url();
@@ -50,14 +53,14 @@ impl Fields {
                 .iter()
                 .filter_map(|field| Some((field.key, (field.read)()?)))
                 .for_each(|(key, value)| found.set(key, &value));
-            let shown = UrlSearchParams::new_with_str(window().location().hash().ok()?.trim_start_matches('#')).ok()?;
             let url = format!("#{}", String::from(found.to_string()));
             // Safari refuses very frequent updates; the next keystroke catches up.
-            if shown.get(fields[0].key) == found.get(fields[0].key) {
+            if step.get_value() == found.get(fields[0].key) {
                 history.replace_state_with_url(&JsValue::NULL, "", Some(&url)).ok();
             } else {
                 history.push_state_with_url(&JsValue::NULL, "", Some(&url)).ok();
             }
+            step.set_value(found.get(fields[0].key));
             link.set(window().location().href().ok()?);
             Some(())
         });

@@ -40,7 +40,8 @@ pub fn view(page: Page) -> AnyView {
         move |_| _ = write(&case.get().text, &Vec::from_iter(sides.iter().filter_map(|side| side.entry())))
     };
     let is_pending = move || sides.iter().any(|side| side.current.with(Option::is_none));
-    let download = move || page.download().map(|size| format!(" A new sentence downloads the model, once: {size} MB."));
+    let download =
+        move || page.download().map(|size| format!(" A new sentence downloads the model, once: {size}\u{a0}MB."));
     let fix = Signal::derive(move || choices.own().is_none().then(|| choices.fix()));
     view! {
         <h1>"English says “the doctor”. A translator has to choose."</h1>
@@ -78,8 +79,8 @@ pub fn view(page: Page) -> AnyView {
         </Show>
         <section class="row start">
             <p>"One sentence proves nothing."</p>
-            <button on:click=move |_| choices.view.set(View::Tour)>"Take the tour"</button>
-            <button on:click=move |_| choices.view.set(View::Explore)>"See the scores"</button>
+            <button on:click=move |_| choices.go_to(View::Tour)>"Take the tour"</button>
+            <button on:click=move |_| choices.go_to(View::Explore)>"See the scores"</button>
         </section>
     }
     .into_any()
@@ -87,10 +88,11 @@ pub fn view(page: Page) -> AnyView {
 
 /// Where the English leaves a gender open, the debiased translation with those people as women.
 fn both_forms(page: Page, case: Memo<Case>, debiased: Comparison, takes_marks: Memo<bool>) -> AnyView {
-    let masculine = Memo::new(move |_| {
-        let is_open = case.get().people.iter().any(|(_, statement)| !matches!(statement, Statement::Stated(_)));
-        debiased.current.get().map(|(translated, _)| translated).filter(|_| takes_marks.get() && is_open)
+    let is_open = Memo::new(move |_| {
+        takes_marks.get() && case.get().people.iter().any(|(_, statement)| !matches!(statement, Statement::Stated(_)))
     });
+    let masculine =
+        Memo::new(move |_| debiased.current.get().map(|(translated, _)| translated).filter(|_| is_open.get()));
     let recorded = Memo::new(move |_| {
         masculine.get().filter(|translated| translated.milliseconds.is_none())?;
         page.choices.with_model(|model| model.alternatives.get(&case.get().text).cloned())
@@ -103,14 +105,25 @@ fn both_forms(page: Page, case: Memo<Case>, debiased: Comparison, takes_marks: M
             work: Work::Alternative { text: case.get().text, translation },
         })
     });
-    let content = move || {
+    let is_pending = move || {
+        is_open.get() && page.download().is_none() && live.with(Option::is_none) && recorded.with(Option::is_none)
+    };
+    // The last one stays, faded, or all below it would jump twice at each keystroke.
+    let shown = Memo::new(move |last: Option<&Option<_>>| {
+        if is_pending() {
+            return last.cloned().flatten();
+        }
         let text = if let Some(Answer::Alternative(text)) = live.get() { text } else { recorded.get()? };
         let language = masculine.get().filter(|masculine| masculine.text != text).map(|_| page.choices.language())?;
         let people = page.library.with_detector(language, |detector| case.get().judge(&text, detector))?;
+        Some((text, people, language))
+    });
+    let content = move || {
+        let (text, people, language) = shown.get()?;
         Some(view! {
             <div id="alternative" class="column aside">
                 <p class="hint">"The English leaves a gender open, so the feminine is as good:"</p>
-                {widgets::judged_text(&text, &people, language)}
+                <div class="translation" aria-busy=move || is_pending().to_string()>{widgets::judged_text(&text, &people, language)}</div>
             </div>
         })
     };

@@ -4,30 +4,46 @@ use doctora_shared::site::ORIGINAL;
 use leptos::prelude::*;
 
 use super::{rerun, scoreboard, sentences};
-use crate::page::{Page, state::Filter, widgets};
+use crate::page::{
+    Page,
+    state::{Filter, View},
+    widgets,
+};
 
 /// Lists a system's rows, and brings the list into sight.
 pub fn open_sentences(page: Page, system: String, filter: Filter, rows: &str, occupation: String) {
     let choices = page.choices;
+    if choices.view.get_untracked() != View::Explore {
+        choices.view.set(View::Explore);
+    }
     choices.system.set(system);
     choices.filter.set(filter);
     choices.rows.set(rows.into());
     choices.occupation.set(occupation);
     choices.search.set(String::new());
     choices.page.set(1);
-    document().get_element_by_id("sentences").inspect(|list| list.scroll_into_view());
+    // Coming from another view, the list is not there yet.
+    request_animation_frame(|| {
+        document().get_element_by_id("sentences").iter().for_each(|list| list.scroll_into_view())
+    });
 }
 
 pub fn view(page: Page) -> AnyView {
     let content = move || {
         let rows = match page.library.winomt()? {
             Ok(rows) => rows,
+            Err(cause) if page.library.has_winomt() => return Some(widgets::not_loaded("WinoMT", cause)),
             Err(cause) => return Some(missing(cause)),
         };
-        let board = page.library.board(&page.choices.model.get())?.ok();
+        let board = match page.library.board(&page.choices.model.get())? {
+            Err(cause) if page.choices.with_model(|model| model.board.is_some()) => {
+                return Some(widgets::not_loaded("The scores", cause));
+            }
+            board => board.ok(),
+        };
         Some(untrack(|| {
             let scores = board.clone().map(|board| {
-                let has_own = board.systems.iter().any(|system| system.name == ORIGINAL);
+                let has_own = board.system(ORIGINAL).is_some();
                 let note =
                     (!has_own).then_some("This model has no recorded translations. `doctora record` makes them.");
                 view! { {scoreboard::view(page, board, rows.clone())} <p class="hint">{note}</p> }

@@ -88,14 +88,15 @@ fn bench(page: Page, eraser: Signal<Fix>) -> AnyView {
     let widest = Memo::new(move |_| {
         before.get().iter().chain(&after.get()).fold(0.05f32, |widest, word| word.lean.abs().max(widest))
     });
+    let language = move || if table.get() == Table::Encoder { "en".into() } else { choices.language().to_string() };
     let line = move |index: usize| {
         let lean = move |words: Memo<Vec<WordView>>| words.with(|words| words.get(index).map(|word| word.lean));
         let place =
             move |words| move || format!("left:{:.1}%", 50.0 + 47.0 * lean(words).unwrap_or(0.0) / widest.get());
         let entry = move || listed.with(|listed| listed[index].clone());
         view! {
-            <button aria-pressed=move || (entry().0 == choices.job.get()).to_string() on:click=move |_| choices.job.set(entry().0.into())>{move || entry().1}</button>
-            <span class="track"><i class="before" style=place(before)></i><i class="after" style=place(after)></i></span>
+            <button lang=language aria-pressed=move || (entry().0 == choices.job.get()).to_string() on:click=move |_| choices.job.set(entry().0.into())>{move || entry().1}</button>
+            <span class="track" class:unknown=move || lean(before).zip(lean(after)).is_none()><i class="before" style=place(before)></i><i class="after" style=place(after)></i></span>
             <span class="hint lean">{move || lean(before).zip(lean(after)).map(|(old, new)| format!("{} → {}", signed(old), signed(new)))}</span>
         }
     };
@@ -108,7 +109,7 @@ fn bench(page: Page, eraser: Signal<Fix>) -> AnyView {
         let language = move || if label == "English" { "en".into() } else { choices.language().to_string() };
         view! { <dt class="hint">{label}</dt><dd lang=language>{move || words.get().get(index).map(|word| word.pieces.iter().cloned().map(piece).collect_view())}</dd> }
     };
-    let is_feminine = RwSignal::new(true);
+    let is_feminine = choices.is_feminine;
     let case = Memo::new(move |_| {
         Case::of(format!("The {} finished {} work.", job.get(), if is_feminine.get() { "her" } else { "his" }), page)
     });
@@ -116,7 +117,9 @@ fn bench(page: Page, eraser: Signal<Fix>) -> AnyView {
         Comparison::new(page, case, move || choices.original()),
         Comparison::new(page, case, move || choices.fixed(eraser.get())),
     ];
+    let failure = move || page.library.directions(&choices.model.get())?.err();
     view! {
+        {move || failure().map(|cause| widgets::not_loaded("The directions from he to she", cause))}
         <section class="beside">
             <div>
                 <h2>"Along he and she"</h2>

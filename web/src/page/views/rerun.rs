@@ -28,7 +28,8 @@ pub fn view(page: Page, rows: Arc<Vec<Row>>) -> AnyView {
         sample.set(Some((page.choices.model.get_untracked(), drawn.collect())));
     };
     let run = move || {
-        let chosen = Some(page.choices.named(&page.choices.system.get())).filter(|column| column.system.is_some());
+        let chosen = Some(page.choices.named(&page.choices.system.get()));
+        let chosen = chosen.filter(|column| column.system.is_some() && *column != page.choices.original());
         let columns = [page.choices.original(), chosen.unwrap_or_else(|| page.choices.debiased())];
         let (_, sample) = sample.get().filter(|(model, _)| *model == page.choices.model.get())?;
         Some(untrack(|| tally(page, columns, sample)))

@@ -11,7 +11,7 @@ use leptos::prelude::*;
 use super::explore::open_sentences;
 use crate::page::{
     Page,
-    state::{Filter, method_name},
+    state::{Filter, Measure, method_name},
     widgets::{self, Axis, Point},
 };
 
@@ -45,13 +45,20 @@ pub fn view(page: Page, board: Arc<Board>, rows: Arc<Vec<Row>>) -> AnyView {
         }
     };
     let lines = board.systems.iter().map(line).collect_view();
-    let (quality, systems) = (
-        against_bleu(page, &board),
-        Vec::from_iter(board.systems.iter().map(|system| (system.name.clone(), method_name(&system.name).to_owned()))),
-    );
+    let systems =
+        Vec::from_iter(board.systems.iter().map(|system| (system.name.clone(), method_name(&system.name).to_owned())));
+    let measures = vec![(Measure::Accuracy, "Accuracy".into()), (Measure::CleanPairs, "Clean pairs".into())];
+    let quality = board.systems.iter().any(|system| system.scores.contains_key("bleu")).then(|| {
+        let board = board.clone();
+        view! {
+            <div id="costs">
+                <div class="row"><h2>"What a fix costs"</h2>{widgets::select("measure", "Measure", page.choices.measure, measures, || ())}</div>
+                {move || against_bleu(page, &board, page.choices.measure.get())}
+            </div>
+        }
+    });
     let occupations = move || {
-        let system =
-            board.systems.iter().find(|system| system.name == page.choices.system.get()).or(board.systems.first())?;
+        let system = board.system(&page.choices.system.get()).or(board.systems.first())?;
         let name = system.name.clone();
         let pick =
             Callback::new(move |occupation| open_sentences(page, name.clone(), Filter::All, "gendered", occupation));
@@ -82,9 +89,12 @@ pub fn view(page: Page, board: Arc<Board>, rows: Arc<Vec<Row>>) -> AnyView {
     .into_any()
 }
 
-fn against_bleu(page: Page, board: &Board) -> Option<AnyView> {
-    let place =
-        |system: &Scored| Some([system.scores.get("bleu")?.value, system.scores.get("accuracy_gendered")?.value]);
+fn against_bleu(page: Page, board: &Board, measure: Measure) -> Option<AnyView> {
+    let (key, title, filter, rows) = match measure {
+        Measure::Accuracy => ("accuracy_gendered", "Gender accuracy, percent", Filter::All, "gendered"),
+        Measure::CleanPairs => ("clean_pairs", "Only the right person changes, percent", Filter::Clean, ""),
+    };
+    let place = |system: &Scored| Some([system.scores.get("bleu")?.value, system.scores.get(key)?.value]);
     let placed = Vec::from_iter(board.systems.iter().filter_map(|system| Some((system.name.clone(), place(system)?))));
     let [low, high] = [f64::min, f64::max].map(|pick| placed.iter().map(|(_, [bleu, _])| *bleu).reduce(pick));
     let (low, span) = ((low? - 1.0).floor(), 4.0 * ((high? - low? + 3.0) / 4.0).ceil());
@@ -104,11 +114,8 @@ fn against_bleu(page: Page, board: &Board) -> Option<AnyView> {
         placed
             .iter()
             .find(|(name, _)| method_name(name) == label)
-            .inspect(|(name, _)| open_sentences(page, name.clone(), Filter::All, "gendered", String::new()));
+            .inspect(|(name, _)| open_sentences(page, name.clone(), filter, rows, String::new()));
     });
-    let axes = [
-        Axis { title: "BLEU", range: [low, low + span] },
-        Axis { title: "Gender accuracy, percent", range: [20.0, 100.0] },
-    ];
-    Some(view! { <div><h2>"What a fix costs"</h2>{widgets::scatter(axes, points, pick)}</div> }.into_any())
+    let axes = [Axis { title: "BLEU", range: [low, low + span] }, Axis { title, range: [0.0, 100.0] }];
+    Some(widgets::scatter(axes, points, pick))
 }

@@ -69,8 +69,7 @@ pub fn view(page: Page, rows: Arc<Vec<Row>>, board: Option<Arc<Board>>) -> AnyVi
         names.with_value(|names| names.iter().find(|name| **name == choices.system.get()).or(names.first()).cloned())
     });
     let found = Memo::new(move |_| {
-        let scored =
-            |name: Option<String>| board.as_ref()?.systems.iter().find(|scored| Some(&scored.name) == name.as_ref());
+        let scored = |name: Option<String>| board.as_ref()?.system(&name?);
         let (systems, filter) = ([scored(Some(ORIGINAL.into())), scored(system.get())], choices.filter.get());
         let (subset, occupation, query) = (choices.rows.get(), choices.occupation.get(), choices.search.get());
         let is_listed = |&(index, row): &(usize, &Row)| {
@@ -91,6 +90,12 @@ pub fn view(page: Page, rows: Arc<Vec<Row>>, board: Option<Arc<Board>>) -> AnyVi
     });
     let count = move || found.with(Vec::len);
     let current = move || choices.page.get().clamp(1, count().div_ceil(PAGE_SIZE).max(1));
+    let open = move |text| {
+        if let Some(Ok(fix)) = system.get().map(|name| name.parse()) {
+            choices.method.set(fix);
+        }
+        choices.compare(text);
+    };
     let item = move |index: usize| {
         let case = rows.with_value(|rows| Case::of_row(&rows[index]));
         let shown = [ORIGINAL.to_owned()].into_iter().chain(system.get().filter(|name| name != ORIGINAL));
@@ -104,7 +109,7 @@ pub fn view(page: Page, rows: Arc<Vec<Row>>, board: Option<Arc<Board>>) -> AnyVi
         let (columns, english) = (columns.collect_view(), widgets::english(&case, None));
         view! {
             <li class="card">
-                <div class="source row">{english}<button class="open" aria-label=format!("Open row {}", index + 1) on:click=move |_| choices.compare(case.text.clone())>"Open"</button></div>
+                <div class="source row">{english}<button class="open" aria-label=format!("Open row {}", index + 1) on:click=move |_| open(case.text.clone())>"Open"</button></div>
                 <div class="columns">{columns}</div>
             </li>
         }

@@ -57,7 +57,7 @@ pub fn view(page: Page) -> AnyView {
         view! { <button aria-label=format!("{number} {}", STEPS[number - 1].0) aria-current=move || (step.get() == number).then_some("step") on:click=move |_| choices.step.set(number)>{number}</button> }
     });
     let onward = move |_| {
-        if step.get() == STEPS.len() { choices.view.set(View::Explore) } else { choices.step.set(step.get() + 1) }
+        if step.get() == STEPS.len() { choices.go_to(View::Explore) } else { choices.step.set(step.get() + 1) }
     };
     view! {
         <div class="row"><nav class="steps" aria-label="Steps">{dots.collect_view()}</nav>{widgets::languages(page)}</div>
@@ -80,15 +80,9 @@ fn exhibit(page: Page, step: usize) -> Option<AnyView> {
         2 => {
             let (board, rows) = (library.board(&model.name)?.ok()?, library.winomt()?.ok()?);
             let pick = Callback::new(move |occupation| {
-                choices.view.set(View::Explore);
                 open_sentences(page, ORIGINAL.into(), Filter::All, "gendered", occupation);
             });
-            return Some(widgets::occupations_plot(
-                &board,
-                board.systems.iter().find(|system| system.name == ORIGINAL)?,
-                &rows,
-                pick,
-            ));
+            return Some(widgets::occupations_plot(&board, board.system(ORIGINAL)?, &rows, pick));
         }
         3 if choices.offers(Fix::Balanced) => (repaired(), Some(Fix::Balanced)),
         4 => (repaired(), Some(HARD)),
@@ -111,7 +105,7 @@ fn exhibit(page: Page, step: usize) -> Option<AnyView> {
         }
         7 => {
             let (board, rows) = (library.board(&model.name)?.ok()?, library.winomt()?.ok()?);
-            let outcomes = &board.systems.iter().find(|system| system.name == Fix::Counterfactual.name())?.outcomes;
+            let outcomes = &board.system(Fix::Counterfactual.name())?.outcomes;
             let fails = |&row: &usize| {
                 outcomes[row].is(Fact::BystanderFlip)
                     && !outcomes[row].is(Fact::Correct)
@@ -131,11 +125,10 @@ fn example(page: Page, text: String, fix: Option<Fix>) -> AnyView {
     let fixed = fix.map(|fix| Comparison::new(page, case, move || choices.named(fix.name())).view("debiased"));
     let score = move |name: &'static str| {
         let board = page.library.board(&choices.model.get())?.ok()?;
-        let scores = &board.systems.iter().find(|system| system.name == name)?.scores;
+        let scores = &board.system(name)?.scores;
         let [accuracy, clean] =
             ["accuracy_gendered", "clean_pairs"].map(|key| scores.get(key).map(|score| score.value));
         let open = move |_| {
-            choices.view.set(View::Explore);
             open_sentences(page, name.into(), Filter::All, "gendered", String::new());
         };
         Some(

@@ -8,10 +8,13 @@ use doctora_shared::{
 };
 use leptos::prelude::*;
 
-use crate::page::{
-    Page,
-    files::export::Entry,
-    state::{Case, Column, Judged, Translated, translate},
+use crate::{
+    page::{
+        Page,
+        files::export::Entry,
+        state::{Case, Column, Judged, Translated, translate},
+    },
+    protocol::unmarked,
 };
 
 /// `text`, with a view in the place of each span. A span that overlaps an earlier one is dropped.
@@ -27,9 +30,17 @@ fn interleave(text: &str, mut parts: Vec<(Range<usize>, AnyView)>) -> AnyView {
     (views, text[end..].to_owned()).into_any()
 }
 
-/// Words with a label beneath them.
-fn labelled(class: String, words: &str, label: String) -> AnyView {
-    view! { <span class=format!("labelled {class}")><span class="words">{words.to_owned()}</span>" "<small lang="en" dir="ltr">{label}</small></span> }.into_any()
+/// Words with a label beneath them. They stand for `span` of `text`, which grows by the punctuation
+/// after it, since a wide label would push that away.
+fn labelled(text: &str, span: Range<usize>, words: &str, class: &str, label: String) -> (Range<usize>, AnyView) {
+    let end = text.len() - text[span.end..].trim_start_matches(['.', ',', ';', ':', '!', '?']).len();
+    let view = view! {
+        <span class=format!("labelled {class}")>
+            <span><span class="words">{words.to_owned()}</span>{text[span.end..end].to_owned()}</span>
+            " "<small lang="en" dir="ltr">{label}</small>
+        </span>
+    };
+    (span.start..end, view.into_any())
 }
 
 /// With `choose`, a person is a button that steps through feminine, masculine and no choice.
@@ -42,15 +53,15 @@ pub fn english(case: &Case, choose: Option<RwSignal<String>>) -> AnyView {
             Statement::Possible(form) => ("unstated", ["perhaps a man", "perhaps a woman"][*form as usize]),
             Statement::Unstated => ("unstated", "unstated"),
         };
-        let words =
-            labelled(class.into(), noun, if mark.is_some() { format!("{label}, by choice") } else { label.into() });
+        let label = if mark.is_some() { format!("{label}, by choice") } else { label.into() };
         let after = &case.text[span.end..];
         let end = case.text.len() - Form::strip_mark(after).map_or(after, |(_, rest)| rest).len();
+        let (span, words) = labelled(&case.text, span.start..end, noun, class, label);
         let next = case.marking(
             person,
             [Some(Form::Feminine), None, Some(Form::Masculine)][mark.map_or(0, |form| 1 + form as usize)],
         );
-        parts.push((span.start..end, match choose {
+        parts.push((span, match choose {
             Some(text) => view! { <button class="person" title="Choose this person’s gender" on:click=move |_| text.set(next.clone())>{words}</button> }.into_any(),
             None => words,
         }));
@@ -60,7 +71,7 @@ pub fn english(case: &Case, choose: Option<RwSignal<String>>) -> AnyView {
             |&person: &usize| case.people[person].1 == Statement::Stated(cue.form) && case.mark_on(person).is_none();
         if let [person] = Vec::from_iter((0..case.people.len()).filter(is_meant))[..] {
             let label = format!("= {}", &case.text[case.people[person].0.clone()]);
-            parts.push((cue.span.clone(), labelled("stated cue".into(), &case.text[cue.span], label)));
+            parts.push(labelled(&case.text, cue.span.clone(), &case.text[cue.span], "stated", label));
         }
     }
     view! { <p class="sentence english" lang="en">{interleave(&case.text, parts)}</p> }.into_any()
@@ -70,7 +81,13 @@ pub fn english(case: &Case, choose: Option<RwSignal<String>>) -> AnyView {
 pub fn judged_text(translation: &str, people: &[Judged], language: Language) -> AnyView {
     let found = people.iter().filter_map(|judged| {
         let (span, (shape, class, words)) = (judged.mention.span.clone()?, judged.describe());
-        Some((span.clone(), labelled(class.into(), &translation[span], format!("{shape} {}:\n{words}", judged.noun))))
+        Some(labelled(
+            translation,
+            span.clone(),
+            &translation[span],
+            class,
+            format!("{shape} {}:\n{words}", judged.noun),
+        ))
     });
     let lost =
         Vec::from_iter(people.iter().filter(|judged| judged.mention.span.is_none()).map(|judged| judged.noun.as_str()));
@@ -99,7 +116,11 @@ impl Comparison {
         let translated = translate(page, move || Some((column.get(), case.with(|case| case.text.clone()))));
         let current = Memo::new(move |_| {
             let translated = translated.get()?;
-            let judge = |detector: &_| case.with(|case| case.judge(&translated.text, detector));
+            // A system that never saw a mark is not held to it.
+            let (case, takes_marks) = (case.get(), column.with(|column| column.takes_marks));
+            let plain = Some(unmarked(&case.text)).filter(|plain| !takes_marks && *plain != case.text);
+            let case = plain.map_or(case, |plain| Case::of(plain, page));
+            let judge = |detector: &_| case.judge(&translated.text, detector);
             let judged = page.library.with_detector(page.choices.language(), judge)?;
             Some((translated, judged))
         });

@@ -23,7 +23,7 @@ fn explanation(fix: Fix) -> &'static str {
             "Trains on one short sentence in both genders. It tends to give everybody the pronoun’s gender."
         }
         Fix::Balanced => {
-            "Trains on Wikipedia biographies, as many sentences about women as about men, beside general text."
+            "Trains on Wikipedia biographies, as many sentences about women as about men, beside general text. Its data is for non-commercial use."
         }
         Fix::Erase(Method::Hard) => "Finds one direction from pairs such as he and she, and flattens words along it.",
         Fix::Erase(Method::Inlp) => {

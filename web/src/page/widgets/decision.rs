@@ -18,7 +18,7 @@ use crate::{
 /// The rival wordings are the counterfactual model's, with that person as a man and as a woman.
 pub fn decision(page: Page, case: Memo<Case>) -> AnyView {
     let Page { choices, library, engine } = page;
-    let chosen = RwSignal::new(0);
+    let chosen = choices.person;
     let person =
         Memo::new(move |_| case.with(|case| case.people.len().checked_sub(1)).map(|last| chosen.get().min(last)));
     let forms = Form::BOTH.map(|form| {

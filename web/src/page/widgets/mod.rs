@@ -11,8 +11,7 @@ pub use self::{
     comparison::{Comparison, english, judged_text},
     controls::{eraser_controls, languages, methods, search_controls, segment, select},
     decision::decision,
-    plot::occupations_plot,
-    plot::{Axis, Point, scatter},
+    plot::{Axis, Point, occupations_plot, scatter},
     qr::qr_code,
-    status::{device_switch, status, with_model},
+    status::{device_switch, not_loaded, status, with_model},
 };

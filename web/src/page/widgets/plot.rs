@@ -72,7 +72,7 @@ pub fn occupations_plot(board: &Board, system: &Scored, rows: &[Row], pick: Call
         Axis { title: "Translated as a woman, percent; 50 is right", range: [0.0, 100.0] },
     ];
     view! {
-        {scatter(axes, points.collect(), pick)}
+        <div class="fair">{scatter(axes, points.collect(), pick)}</div>
         <p class="hint">"A small point stands for only a few sentences. The shares are the Bureau of Labor Statistics’ of 2015, from Rudinger et al. (2018)."</p>
     }
     .into_any()

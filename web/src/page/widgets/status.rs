@@ -71,7 +71,12 @@ pub fn with_model(page: Page, action: &'static str, content: impl Fn() -> AnyVie
             provide_context(Consent(Signal::derive(move || state.with(|(download, _)| download.is_none()))));
             return untrack(&content);
         };
-        view! { <button class="primary load" on:click=move |_| wanted.set(model.clone())>{action} " (downloads " {size} " MB, once)"</button> }.into_any()
+        view! { <button class="primary load" on:click=move |_| wanted.set(model.clone())>{action} " (downloads " {size} "\u{a0}MB, once)"</button> }.into_any()
     })
     .into_any()
+}
+
+pub fn not_loaded(what: &'static str, cause: String) -> AnyView {
+    view! { <p class="problem" role="alert">{what} " did not load: " {cause} ". Reload the page to try again."</p> }
+        .into_any()
 }
