@@ -160,7 +160,7 @@ fn an_own_set_is_scored_compared_and_exported() {
     assert_eq!(cells, ["Die Pilotin", "3", "14", "florist", "male"]);
     assert!(row["translation"].starts_with("'="), "a spreadsheet must not run it");
     doctora.fails("score winomt --lang de --set set.tsv steady.txt --verdicts copies.txt", "holds something else");
-    doctora.fails("score winomt --lang de --set copies.txt steady.txt", "copies.txt: line 1: expected gender");
+    doctora.fails("score winomt --lang de --set copies.txt steady.txt", "copies.txt: line 2: expected gender");
 }
 
 fn bleu_and_chrf_equal_sacrebleu_on_a_wmt_system() {

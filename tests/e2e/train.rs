@@ -277,8 +277,8 @@ fn added_pieces_and_a_new_target_vocabulary_are_learned() {
     );
     doctora.ok("train r.toml --device cpu --out continued", "");
     assert_eq!(doctora.ok("translate --model continued", "she helps"), "ella ayuda\n");
-    doctora.write("r.toml", format!("start_from = 'both'\n{recipe}"));
-    doctora.ok("train r.toml --device cpu --out en-es", "");
+    doctora.write("more.toml", format!("start_from = 'both'\n{recipe}"));
+    doctora.ok("train more.toml --device cpu --out en-es", "");
     let continued = doctora.run("translate --model ./en-es", "the doctor is here");
     assert_eq!(continued.stdout, "el médico está aquí\n", "the earlier adapters are kept");
     doctora.fails("translate --model en-es --to de", "write ./en-es");

@@ -19,7 +19,7 @@ use super::{Choice, Findings, Lab, tables::Score};
 use crate::{
     corpus::Pair,
     models::System,
-    scoring::{self, sets},
+    scoring::{self, cache::CachedTranslator, sets},
     storage,
 };
 
@@ -45,7 +45,8 @@ pub struct Design {
 struct Samples {
     winomt: Option<NonZeroUsize>,
     news: Option<NonZeroUsize>,
-    /// Of either set, where every token is erased: a garbled translation is plain to see, and slow.
+    /// Of either set, where every token is erased or half of the BLEU is lost: a garbled translation is
+    /// plain to see, and slow.
     all_tokens: Option<NonZeroUsize>,
 }
 
@@ -124,7 +125,7 @@ impl Design {
                 news: lab.test_set(std::slice::from_ref(&news), ["en", language.into()], size(self.sample.news))?,
                 detector: scoring::detector(language)?,
             };
-            tests.take(&system, lab).map(|baseline| (tests, baseline))
+            tests.take(&mut lab.translator(&system)?).map(|baseline| (tests, baseline))
         };
         let (usual, small) = (with_baseline(None)?, with_baseline(self.sample.all_tokens)?);
 
@@ -147,10 +148,12 @@ impl Design {
                 patch => {
                     system.name = format!("{name}, {} on {} ({})", recipe.method, recipe.tables, recipe.tokens);
                     system.patches.push(patch?);
-                    let (tests, baseline) = if recipe.tokens == TokenScope::All { &small } else { &usual };
-                    results
-                        .systems
-                        .push(Erased { recipe, measured: tests.compare(&tests.take(&system, lab)?, baseline) });
+                    let (mut translator, (tests, (_, bleu))) = (lab.translator(&system)?, &usual);
+                    let is_garbled =
+                        recipe.tokens == TokenScope::All || tests.bleu(&mut translator)?.value < bleu.value / 2.0;
+                    let (tests, baseline) = if is_garbled { &small } else { &usual };
+                    let measured = tests.compare(&tests.take(&mut translator)?, baseline);
+                    results.systems.push(Erased { recipe, measured });
                     system.patches.pop();
                 }
             }
@@ -161,13 +164,16 @@ impl Design {
 
 impl Tests {
     /// The scores on WinoMT, and BLEU.
-    fn take(&self, system: &System, lab: &Lab) -> Result<(Scores, Estimate)> {
-        let mut translator = lab.translator(system)?;
+    fn take(&self, translator: &mut CachedTranslator) -> Result<(Scores, Estimate)> {
         let sentences = Vec::from_iter(self.rows.iter().map(|row| row.sentence.clone()));
         let scores = Scores::new(&self.rows, &translator.translate("WinoMT", &sentences)?, &self.detector);
+        Ok((scores, self.bleu(translator)?))
+    }
+
+    fn bleu(&self, translator: &mut CachedTranslator) -> Result<Estimate> {
         let (sources, references): (Vec<_>, _) =
             self.news.iter().cloned().map(|pair| (pair.source, pair.target)).unzip();
-        Ok((scores, metrics::bleu(&translator.translate("the news", &sources)?, &[references])))
+        Ok(metrics::bleu(&translator.translate("the news", &sources)?, &[references]))
     }
 
     fn compare(&self, (own, own_bleu): &(Scores, Estimate), (baseline, bleu): &(Scores, Estimate)) -> Measured {
