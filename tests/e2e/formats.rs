@@ -42,7 +42,7 @@ fn a_recipe_and_its_checkpoint_of_version_1_resume() {
 
 fn a_recording_of_version_1_fills_the_scoreboard() {
     let doctora = Doctora::new();
-    doctora.ok("site --model $TINY --to de --recording $FIXTURES/formats-1/recording.json.xz --out site", "");
+    doctora.ok("site --model $TINY --recording $FIXTURES/formats-1/recording.json.xz --out site", "");
     let manifest: Value = doctora.read("site/site.json").parse().unwrap();
     let board = doctora.read(&format!("site/{}", manifest["models"][0]["board"].as_str().unwrap()));
     assert_eq!(board.parse::<Value>().unwrap()["systems"][0]["name"], "original");
