@@ -12,9 +12,9 @@ async function startDoctora(name) {
       };
     });
   await until("Ready");
-  const [{ files, language, own_patches }] = (await (await fetch("site.json")).json()).models;
+  const [{ files, language }] = (await (await fetch("site.json")).json()).models;
   window.doctora = async (text, isPatched) => {
-    const system = { files, language, patches: isPatched ? own_patches : [] };
+    const system = { files: { ...files, patches: [] }, language, patches: isPatched ? files.patches : [] };
     worker.postMessage(JSON.stringify({ Job: { system, work: { Translate: { text, beam: 1 } } } }));
     return (await until("Finished")).Ok.Translation.text;
   };
