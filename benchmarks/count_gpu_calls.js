@@ -15,8 +15,9 @@
   const post = self.postMessage.bind(self);
   self.postMessage = (message) => {
     const event = JSON.parse(message);
-    if (event === "Translating") counts = {};
-    if (event.Finished?.Ok) event.Finished.Ok.text = { text: event.Finished.Ok.text, counts };
+    if (event === "Working") counts = {};
+    const translation = event.Finished?.Ok?.Translation;
+    if (translation) translation.text = { text: translation.text, counts };
     post(JSON.stringify(event));
   };
 }
