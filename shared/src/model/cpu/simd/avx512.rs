@@ -4,16 +4,21 @@ use std::arch::x86_64::*;
 
 use super::{Block, Lanes, Rounded};
 
-/// Made only by `multiply`, which needs AVX-512.
+/// Made only by the two functions below, which need AVX-512, and VNNI if it is set.
 #[derive(Clone, Copy)]
-struct Avx512;
+struct Avx512<const VNNI: bool>;
 
 #[target_feature(enable = "avx512bw")]
 pub fn multiply(inputs: &Rounded, block: Block) {
-    super::multiply::<_, 16, 2, 8>(Avx512, inputs, block);
+    super::multiply::<_, 16, 2, 8>(Avx512::<false>, inputs, block);
 }
 
-impl Lanes<16> for Avx512 {
+#[target_feature(enable = "avx512bw,avx512vnni")]
+pub fn multiply_with_vnni(inputs: &Rounded, block: Block) {
+    super::multiply::<_, 16, 2, 8>(Avx512::<true>, inputs, block);
+}
+
+impl<const VNNI: bool> Lanes<16> for Avx512<VNNI> {
     type Pairs = __m512i;
     type Sums = __m512i;
 
@@ -33,8 +38,13 @@ impl Lanes<16> for Avx512 {
     }
     #[inline(always)]
     fn accumulate(self, sums: __m512i, left: __m512i, right: __m512i) -> __m512i {
-        // SAFETY: `self` proves AVX-512.
-        unsafe { _mm512_add_epi32(sums, _mm512_madd_epi16(left, right)) }
+        if VNNI {
+            // SAFETY: `self` proves VNNI.
+            unsafe { _mm512_dpwssd_epi32(sums, left, right) }
+        } else {
+            // SAFETY: `self` proves AVX-512.
+            unsafe { _mm512_add_epi32(sums, _mm512_madd_epi16(left, right)) }
+        }
     }
     #[inline(always)]
     fn store(self, sums: __m512i) -> [i32; 16] {

@@ -31,6 +31,10 @@ pub(super) fn fastest(inputs: &Rounded, block: Block) {
 pub(super) fn kernels() -> impl Iterator<Item = Kernel> {
     let all: [Option<Kernel>; _] = [
         #[cfg(target_arch = "x86_64")]
+        (is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni"))
+            // SAFETY: it is offered only where both are detected.
+            .then_some(|inputs, block| unsafe { avx512::multiply_with_vnni(inputs, block) }),
+        #[cfg(target_arch = "x86_64")]
         // SAFETY: it is offered only where AVX-512 is detected.
         is_x86_feature_detected!("avx512bw").then_some(|inputs, block| unsafe { avx512::multiply(inputs, block) }),
         #[cfg(target_arch = "x86_64")]
