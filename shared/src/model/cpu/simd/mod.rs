@@ -19,6 +19,8 @@ use crate::model::int8::{Line, PANEL};
 
 /// As many pairs of products as a 32-bit sum always holds.
 const RUN: usize = 256;
+/// How many lines ahead weights are fetched. A CPU's own prefetcher stops at the end of each page.
+const AHEAD: usize = 48;
 
 pub(super) type Kernel = fn(&Rounded, Block);
 
@@ -91,6 +93,8 @@ fn multiply<L: Lanes<N>, const N: usize, const WHOLE: usize, const TALL: usize>(
             for run in places.chunks(RUN) {
                 let mut sums = [[lanes.zero(); WHOLE]];
                 for &place in run {
+                    // The next panel will need the same place.
+                    prefetch(lines, place as usize + lines.len());
                     step(lanes, &mut sums, &lines[place as usize], 0, [&values[place as usize]]);
                 }
                 add_sums(lanes, &sums[0], inputs, *input, panel * PANEL, &mut block);
@@ -115,8 +119,15 @@ fn dense<L: Lanes<N>, const N: usize, const I: usize, const V: usize>(
                 values[i] = &inputs.values[tile[i] * pairs + run * RUN..][..lines.len()];
             }
             for part in 0..PANEL / (V * N) {
+                let row = panel * PANEL + part * V * N;
+                for i in 0..I {
+                    for v in 0..V {
+                        prefetch(block.outputs[tile[i]], row + v * N);
+                    }
+                }
                 let mut sums = [[lanes.zero(); V]; I];
                 for place in 0..lines.len() {
+                    prefetch(lines, place + AHEAD);
                     let mut column = [&[0; 2]; I];
                     for i in 0..I {
                         column[i] = &values[i][place];
@@ -124,10 +135,22 @@ fn dense<L: Lanes<N>, const N: usize, const I: usize, const V: usize>(
                     step(lanes, &mut sums, &lines[place], part * V, column);
                 }
                 for i in 0..I {
-                    add_sums(lanes, &sums[i], inputs, tile[i], panel * PANEL + part * V * N, block);
+                    add_sums(lanes, &sums[i], inputs, tile[i], row, block);
                 }
             }
         }
+    }
+}
+
+/// Asks for an item to be cached. `index` may be past the end.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch<T>(items: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, and it never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
     }
 }
 
