@@ -11,6 +11,7 @@ use crate::{
     Device, ModelFiles, device,
     error::{Error, Result},
     model::{Bert, Checkpoint},
+    tokenizer::failed,
     workers::Workers,
 };
 
@@ -25,10 +26,6 @@ pub struct Miner {
     model: Bert,
     tokenizer: Tokenizer,
     workers: Workers,
-}
-
-fn failed(cause: tokenizers::Error) -> Error {
-    Error::Tokenizer(cause.to_string())
 }
 
 impl Miner {

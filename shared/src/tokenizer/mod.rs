@@ -36,7 +36,7 @@ pub(crate) struct Tokenizer {
     numbering: Option<Arc<Numbering>>,
 }
 
-fn failed(cause: tokenizers::Error) -> Error {
+pub(crate) fn failed(cause: tokenizers::Error) -> Error {
     Error::Tokenizer(cause.to_string())
 }
 
