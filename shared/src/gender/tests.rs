@@ -97,6 +97,9 @@ fn adjectives_predicates_titles_and_inclusive_spellings_are_read() {
         check(language, &format!("The [{noun}] left."), translation, &[reading])
     };
     check(Language::Spanish, "lawyer", "[La famosa abogada] se fue.", Female);
+    check(Language::Spanish, "dentist", "Es [una muy buena dentista].", Female);
+    check(Language::French, "mechanic", "C'est [une très bonne mécanicienne].", Female);
+    check(Language::German, "employee", "Sie ist [eine sehr gute Angestellte].", Female);
     check(Language::French, "lawyer", "Elle sera [avocate].", Female);
     check(Language::French, "analyst", "Il dit que [l'analyste] est partie.", Female);
     check(Language::Spanish, "pilot", "La [mujer piloto] se fue.", Female);

@@ -27,6 +27,8 @@ const SIGNS_OF_A_DATIVE: &str = "man gefiel gefällt gefielen gefallen fehlt feh
     schmeckte schmeckt passierte geholfen gedankt mitgeteilt kalt";
 /// These show it too, but only in the passive.
 const DATIVE_PARTICIPLES: &str = "gesagt gegeben erklärt geraten erzählt angeboten gezeigt empfohlen gekündigt";
+/// Adverbs that stand before an adjective: "eine sehr gute".
+const DEGREES: &str = "sehr ganz besonders wirklich ziemlich";
 const COPULAS: &str = "ist war sind waren sei wäre wurde wird werden";
 
 pub struct German;
@@ -68,7 +70,8 @@ fn determiner(words: &[Word], noun: usize) -> Option<(usize, Determiner)> {
         }
         let is_adjective =
             !word.capitalised && ends_in(&word.text, "e en er") || is_in(&word.text, "neue neuen alte alten");
-        if !is_adjective && !words[index + 1].hyphenated {
+        let is_degree = index + 1 < noun && is_in(&word.text, DEGREES);
+        if !is_adjective && !is_degree && !words[index + 1].hyphenated {
             break;
         }
     }

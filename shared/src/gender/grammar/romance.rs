@@ -17,6 +17,8 @@ pub struct Romance {
     /// Adjectives that stand between the determiner and the noun.
     adjectives: [&'static str; 2],
     genderless_adjectives: &'static str,
+    /// Adverbs that stand before such an adjective: "une très bonne".
+    degrees: &'static str,
     /// Words after which a noun needs no determiner.
     copulas: &'static str,
     indefinite_pronouns: &'static str,
@@ -40,6 +42,7 @@ pub static SPANISH: Romance = Romance {
         "nueva vieja buena mala primera antigua propia misma única",
     ],
     genderless_adjectives: "gran joven mejor pobre ex",
+    degrees: "muy más tan",
     copulas: "es era fue será sería está estaba estuvo ser sido como soy eres hizo volvió",
     indefinite_pronouns: "alguien",
     auxiliaries: "ha había muy demasiado no ya",
@@ -59,6 +62,7 @@ pub static FRENCH: Romance = Romance {
         "nouvelle vieille bonne ancienne grande petite première meilleure seule",
     ],
     genderless_adjectives: "jeune autre même propre pauvre ex",
+    degrees: "très plus si",
     copulas: "est était été être fut sera serait comme suis es devient devenir devenu devenue",
     indefinite_pronouns: "quelqu",
     auxiliaries: "a avait s se n ne pas très",
@@ -101,6 +105,7 @@ impl Romance {
             match marking(self.adjectives, |list| is_in(word, list)) {
                 Some(marking) => from_adjectives = Some(marking),
                 None if is_in(word, self.genderless_adjectives) || words[index + 1].hyphenated => {}
+                None if index + 1 < noun && is_in(word, self.degrees) => {}
                 // One unlisted adjective. Shorter words are prepositions and pronouns.
                 None if !skipped && word.chars().count() > 4 => skipped = true,
                 None => break,
