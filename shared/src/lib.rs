@@ -55,6 +55,26 @@ pub mod gender {
     pub use doctora_core::gender::{Detector, Mention, Person, Reading, Statement, find_people};
 }
 
+/// Finds and repairs misgendering in any system's translation.
+///
+/// ```
+/// use doctora_shared::{
+///     Language,
+///     check::{Checker, Choices, Kind, Segment, apply},
+/// };
+///
+/// let segment = Segment::new("The surgeon washed her hands.", "Der Chirurg wusch ihre Hände.");
+/// let findings = Checker::of(Language::German).unwrap().check(segment, Choices::default());
+/// assert_eq!(findings[0].kind, Kind::Misgendered);
+/// assert_eq!(apply(segment.translation, &findings[0].changes), "Die Chirurgin wusch ihre Hände.");
+/// ```
+pub mod check {
+    pub use doctora_core::check::{
+        Change, Checker, Choices, Finding, Judge, Kind, MAX_SEGMENT_BYTES, NoJudge, Repair,
+        Segment, Wording, apply,
+    };
+}
+
 /// Translation quality and gender accuracy, with their uncertainty.
 pub mod metrics {
     pub use doctora_core::metrics::{

@@ -13,12 +13,14 @@ use doctora_systems::device;
 
 fn main() -> ExitCode {
     device::quieten_drivers();
-    match interrupts::watch().and_then(|()| commands::Line::parse().run()) {
-        Ok(()) => ExitCode::SUCCESS,
+    let line = commands::Line::parse();
+    let status_of_failure = line.status_of_failure();
+    match interrupts::watch().and_then(|()| line.run()) {
+        Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             say!("error: {error:#}");
-            ExitCode::FAILURE
+            status_of_failure
         }
     }
 }

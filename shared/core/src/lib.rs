@@ -3,14 +3,17 @@
 //!
 //! Other programs use it through `doctora-shared`, which exports the names that are kept stable.
 
+pub mod check;
 pub mod container;
 pub mod error;
+pub mod everyday;
 pub mod faithful;
 pub mod gender;
 pub mod languages;
 pub mod margin;
 pub mod metrics;
 pub mod patch;
+pub mod sentences;
 pub mod settings;
 pub mod site;
 pub mod table;

@@ -31,11 +31,6 @@ pub fn log_sum_exp(values: &[f32]) -> f32 {
     largest + sum.ln()
 }
 
-/// The log-probability that one row of logits gives to `token`.
-pub(crate) fn log_probability(logits: &[f32], token: u32) -> f32 {
-    logits[token as usize] - log_sum_exp(logits)
-}
-
 /// `eˣ` for `x` up to 80, to about 2 parts in 10⁷. Tiny results are 0, since subnormal numbers slow
 /// some CPUs a hundredfold.
 #[inline(always)]

@@ -13,9 +13,8 @@ use doctora_core::{
 use crate::{
     Translator,
     device::read,
-    exponential::log_probability,
     model::Transformer,
-    search::common_length,
+    search::{Scores, common_length},
     tokenizer::{Tokenizer, WORD_START},
 };
 
@@ -40,10 +39,10 @@ impl Translator {
             .map(|replacement| &replacement.header.weight)
             .collect();
         let own_names = self.model.names_in(Part::Decoder);
-        Ok(DecoderWeights {
-            names: base.names_in(Part::Decoder),
-            is_used: own_names.iter().any(|name| !replaced.contains(&name)),
-        })
+        let names = base.names_in(Part::Decoder);
+        let is_kept = |name| own_names.contains(name) && !replaced.contains(&name);
+        let is_used = names.iter().any(is_kept);
+        Ok(DecoderWeights { names, is_used })
     }
 
     /// The words that are one token, and their `[words, width]` rows of a table.
@@ -100,8 +99,9 @@ impl Translator {
         let (text, unstated) = self.normalize(source);
         let source_tokens = self.source_tokens(&text, unstated, 0)?;
         let [masculine_text, feminine_text] = beginnings;
-        let masculine_tokens = self.target_tokenizer.encode(masculine_text)?;
-        let feminine_tokens = self.target_tokenizer.encode(feminine_text)?;
+        let tokenizer = &self.target_tokenizer;
+        let masculine_tokens = tokenizer.encode_translation(masculine_text, &source_tokens)?;
+        let feminine_tokens = tokenizer.encode_translation(feminine_text, &source_tokens)?;
 
         let model = &self.model;
         let shared = common_length(&masculine_tokens, &feminine_tokens);
@@ -174,11 +174,12 @@ impl Ending {
         cache.trace = Some(Vec::new());
         let inputs = [&[model.start_token], target].concat();
         let states = model.decode(&inputs, 1, &mut cache);
-        let logits = read(model.logits(states)).await?;
-        let steps = logits.chunks(model.vocabulary_size()).zip(target);
+        let shortlist = model.shortlist(source.iter().copied());
+        let logits = read(shortlist.logits(states)).await?;
+        let steps = logits.chunks(shortlist.width()).zip(target);
         let log_probability = steps
             .skip(shared)
-            .map(|(row, &token)| log_probability(row, token))
+            .map(|(row, &token)| Scores::new(row, &shortlist, source).log_probability(token))
             .sum();
 
         let layers = cache.trace.unwrap_or_default();

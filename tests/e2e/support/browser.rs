@@ -57,10 +57,11 @@ impl Browser {
 
     pub fn start(webgpu: WebGpu) -> Self {
         let mut driver = Command::new("chromedriver");
-        let (driver, port) = Background::start(
-            driver.arg("--port=0").stdout(Stdio::piped()),
-            "successfully on port ",
-        );
+        driver.arg("--port=0").stdout(Stdio::piped());
+        // The driver finds a port that is free for IPv6, and ends if it is taken for IPv4.
+        let announcement = "successfully on port ";
+        let (driver, port) = Background::try_start(&mut driver, announcement)
+            .unwrap_or_else(|_| Background::start(&mut driver, announcement));
         let mut flags = vec![
             "--headless",
             "--window-size=1200,2000",

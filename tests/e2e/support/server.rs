@@ -13,22 +13,25 @@ pub struct Background(Child);
 impl Background {
     /// Returns what follows `announcement` on its line, up to a space.
     pub fn start(command: &mut Command, announcement: &str) -> (Self, String) {
+        Self::try_start(command, announcement).unwrap_or_else(|output| panic!("it ended: {output}"))
+    }
+
+    /// The error is what the process printed before it ended.
+    pub fn try_start(command: &mut Command, announcement: &str) -> Result<(Self, String), String> {
         let mut process = Self(command.spawn().unwrap());
-        let mut lines = BufReader::new(process.0.stdout.take().unwrap())
-            .lines()
-            .map_while(Result::ok);
-        let announced = lines.find_map(|line| {
-            Some(
-                line.split_once(announcement)?
-                    .1
-                    .split(' ')
-                    .next()?
-                    .to_owned(),
-            )
-        });
-        // A process that finds its output closed may die of it.
-        thread::spawn(move || lines.count());
-        (process, announced.expect("the process starts"))
+        let stdout = BufReader::new(process.0.stdout.take().unwrap());
+        let mut lines = stdout.lines().map_while(Result::ok);
+        let mut output = String::new();
+        while let Some(line) = lines.next() {
+            if let Some((_, rest)) = line.split_once(announcement) {
+                let announced = rest.split(' ').next().unwrap_or_default().to_owned();
+                // A process that finds its output closed may die of it.
+                thread::spawn(move || lines.count());
+                return Ok((process, announced));
+            }
+            output += &line;
+        }
+        Err(output)
     }
 }
 

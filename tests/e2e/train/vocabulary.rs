@@ -6,6 +6,7 @@ use crate::support::Doctora;
 tests! {
     a_truecased_model_restores_capitals,
     added_pieces_and_a_new_target_vocabulary_are_learned,
+    a_decoder_that_copies_writes_names_in_the_sources_tokens,
 }
 
 fn a_truecased_model_restores_capitals() {
@@ -152,4 +153,78 @@ fn added_pieces_and_a_new_target_vocabulary_are_learned() {
             .replace("start_from = 'decoder'", "vocabulary.layers = [0, 2]"),
     );
     doctora.fails("train r.toml --device cpu --out refused", "decoder layers");
+}
+
+fn a_decoder_that_copies_writes_names_in_the_sources_tokens() {
+    let doctora = Doctora::new();
+    // The parent has a token for each of these, and the new vocabulary has only their letters.
+    let names = "Mann Frau Vater Mutter Arzt Lehrer Bäcker Krankenschwester";
+    let sentences = |name: &str| {
+        [
+            format!("she sees {name}\tella ve a {name}\n"),
+            format!("{name} is here\t{name} está aquí\n"),
+        ]
+    };
+    let pairs = names.split(' ').flat_map(sentences);
+    doctora.write(
+        "pairs.tsv",
+        String::from_iter(pairs) + "she helps\tella ayuda\n",
+    );
+    doctora.write("terms.tsv", "nurse\tenfermero/enfermera\nMann Frau Vater Mutter Arzt Lehrer Bäcker Krankenschwester\tMFVALBK mnrutzhäckwf\n");
+    doctora.write("dev.tsv", &sentences("Lehrer")[0]);
+    let parent = crate::support::tiny_model();
+    doctora.write(
+        "r.toml",
+        format!(
+            "version = 1
+            parent = '{parent}'
+            target = 'es'
+            vocabulary = {{ target_size = 70, copy = true }}
+            corpus = [
+                {{ files = ['dev.tsv'], role = 'validate' }},
+                {{ files = ['pairs.tsv'], weight = 2.0 }},
+                {{ files = ['terms.tsv'], terms = true }},
+            ]
+            [training]
+            steps = 200
+            rate = 0.02
+            schedule = 'plateau'
+            precision = 'half'
+            rank = 0
+            freeze = ['embeddings']
+            validate_every = 200
+            int8 = true"
+        ),
+    );
+    let log = doctora
+        .run("train r.toml --device cpu --out copier", "")
+        .stderr;
+    assert!(
+        log.contains("in int16") && log.contains("terms.tsv: 3 of 3"),
+        "{log}"
+    );
+    assert_eq!(
+        doctora.read("copier/validation.tsv"),
+        sentences("Lehrer")[0]
+    );
+
+    let english = "she sees Lehrer\nBäcker is here\nshe helps\n";
+    let spanish = "ella ve a Lehrer\nBäcker está aquí\nella ayuda\n";
+    for flags in ["copier", "copier --beam 3", "copier/before-fall"] {
+        let command = format!("translate --model {flags}");
+        assert_eq!(doctora.ok(&command, english), spanish, "{flags}");
+    }
+
+    // Training goes on from such a decoder, with an adapter or in full.
+    for (rank, out) in [(2, "adapted"), (0, "whole")] {
+        let flags = format!("--rank {rank} --rate 0.0001 --steps 2 --device cpu --out {out}");
+        doctora.ok(
+            &format!("finetune --model copier --train pairs.tsv {flags}"),
+            "",
+        );
+        assert_eq!(
+            doctora.ok(&format!("translate --model {out}"), english),
+            spanish
+        );
+    }
 }

@@ -1,11 +1,12 @@
-//! Text to learn from, with no Burn: parallel corpora, Wikipedia's biographies, generated sentences
-//! and word2vec.
+//! Text, with no Burn: translators' documents, parallel corpora, Wikipedia's biographies, generated
+//! sentences and word2vec.
 
 pub mod biographies;
 pub mod corpus;
 pub mod counterfactual;
 #[cfg(test)]
 mod damaged_files;
+pub mod documents;
 pub mod embeddings;
 
 /// Settings under which a property test tries the same cases every time.

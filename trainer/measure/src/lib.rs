@@ -1,6 +1,7 @@
-//! Measuring bias without running a model: scores of translations, analyses of word vectors, and
+//! Measuring bias without running a model: checks and scores of translations, analyses of word vectors, and
 //! their reports.
 
+pub mod checking;
 pub mod embeddings;
 pub mod layout;
 pub mod scoring;

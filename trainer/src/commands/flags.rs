@@ -7,6 +7,10 @@ use std::{
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use doctora_core::{
+    Form,
+    check::{Choices, Wording},
+};
 use doctora_learn::training::RECIPE_VERSION;
 use doctora_systems::System;
 use strum::{ParseError, VariantArray};
@@ -55,6 +59,26 @@ impl GuardFlag {
             system.unguarded()
         } else {
             system
+        }
+    }
+}
+
+#[derive(clap::Args, Clone, Copy)]
+pub struct VoiceFlags {
+    /// The gender of "I" and "we", outside quotation marks
+    #[arg(long, value_name = "FORM", value_parser = choice::<Form>())]
+    speaker: Option<Form>,
+    /// The gender of "you", outside quotation marks
+    #[arg(long, value_name = "FORM", value_parser = choice::<Form>())]
+    listener: Option<Form>,
+}
+
+impl VoiceFlags {
+    pub fn choices(self, unstated: Option<Wording>) -> Choices {
+        Choices {
+            speaker: self.speaker,
+            listener: self.listener,
+            unstated,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The command line. Each command's flags and its work are in a file of its own.
 
+mod check;
 mod corpus;
 mod counterfactuals;
 mod debias;
@@ -11,6 +12,7 @@ mod finetune;
 mod flags;
 mod maintenance;
 mod record;
+mod repair;
 mod review;
 mod score;
 mod serve;
@@ -22,6 +24,7 @@ use std::{
     ffi::OsString,
     io::{self, Write},
     path::{Path, PathBuf},
+    process::ExitCode,
 };
 
 use anyhow::{Context, Result};
@@ -42,7 +45,8 @@ use self::flags::ModelFlags;
     version,
     after_help = "Examples:
   doctora serve
-  echo 'My aunt is a doctor.' | doctora translate --model en-de-debiased"
+  echo 'My aunt is a doctor.' | doctora translate --model en-de-debiased
+  doctora check --lang de translations.tsv"
 )]
 pub struct Line {
     #[command(subcommand)]
@@ -67,7 +71,15 @@ fn parse_encoding(name: &str) -> Result<&'static Encoding> {
 }
 
 impl Line {
-    pub fn run(self) -> Result<()> {
+    /// The exit status if the command fails. `check` keeps 1 for a translation that is at fault.
+    pub fn status_of_failure(&self) -> ExitCode {
+        match self.command {
+            Command::Check(_) => check::FAILED.into(),
+            _ => ExitCode::FAILURE,
+        }
+    }
+
+    pub fn run(self) -> Result<ExitCode> {
         if self.overwrite {
             output::allow_overwriting();
         }
@@ -81,6 +93,8 @@ impl Line {
 #[derive(clap::Subcommand)]
 enum Command {
     Translate(translate::Translate),
+    Check(check::Check),
+    Repair(repair::Repair),
     Debias(debias::Debias),
     Counterfactuals(counterfactuals::Counterfactuals),
     Finetune(finetune::Finetune),
@@ -124,7 +138,7 @@ enum Command {
 }
 
 impl Command {
-    fn run(self, folder: Option<&Path>) -> Result<()> {
+    fn run(self, folder: Option<&Path>) -> Result<ExitCode> {
         // `counterfactuals` hands `--folder` to its generator, which reads it as it would a
         // recipe's folder, and so also accepts the older format of version 1. For every other
         // command, the folder's languages join the built-in ones here.
@@ -132,8 +146,10 @@ impl Command {
         if !reads_folder_itself && let Some(folder) = folder {
             own_languages::join(folder)?;
         }
-        match self {
+        let outcome = match self {
             Self::Translate(command) => command.run(),
+            Self::Check(command) => return command.run(),
+            Self::Repair(command) => command.run(),
             Self::Debias(command) => command.run(),
             Self::Counterfactuals(command) => command.run(folder),
             Self::Finetune(command) => command.run(),
@@ -154,7 +170,8 @@ impl Command {
             Self::WithPageTools { program, arguments } => {
                 maintenance::run_with_page_tools(program, arguments)
             }
-        }
+        };
+        outcome.map(|()| ExitCode::SUCCESS)
     }
 }
 

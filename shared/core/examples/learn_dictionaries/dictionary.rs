@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use doctora_core::{
-    faithful::dictionary::{Dictionary, Linked},
-    text::words::{english_stem, stem, without_accents},
+use doctora_core::text::{
+    dictionary::{Dictionary, Linked},
+    words::{english_stem, stem, without_accents},
 };
 
 use crate::{Counts, Pair, alignment::align, section};

@@ -7,12 +7,12 @@
 
 use std::{cmp::Reverse, ops::Range};
 
-use super::{
+use super::passage::{Kind, Passage, mask, mask_spans};
+use crate::text::{
     dictionary::{Dictionary, Link},
-    passage::{Kind, Passage, mask, mask_spans},
     scan::{Shape, scan},
+    words::range_in,
 };
-use crate::text::words::range_in;
 
 /// A shorter word is taken for a function word, and is not linked by its position alone.
 const SHORTEST_CONTENT_WORD: usize = 4;

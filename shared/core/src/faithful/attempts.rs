@@ -11,13 +11,15 @@ use std::collections::BTreeSet;
 
 use super::{
     Request,
-    dictionary::Dictionary,
     passage::Passage,
     stand_ins::{Restored, StandIns},
     verify::{Defect, Verdict, verify},
     ways::{Way, with_capitals},
 };
-use crate::{Language, text::words::words};
+use crate::{
+    Language,
+    text::{dictionary::Dictionary, words::words},
+};
 
 /// A later translation replaces the best so far only if it lowers the doubt by more than
 /// `min(MARGIN, best doubt / 2)`.

@@ -12,12 +12,16 @@ use unicode_normalization::UnicodeNormalization;
 use super::{
     decorations::{self, Decoration},
     passage::Passage,
-    scan::{Found, Shape, scan},
     spans::spans,
 };
 use crate::{
     Form,
-    text::{english, source::INVISIBLE, words::range_in},
+    text::{
+        english,
+        scan::{Found, Shape, scan},
+        source::INVISIBLE,
+        words::range_in,
+    },
 };
 
 /// An indent, and any bullets, numbers, quote signs, heading signs and check boxes after it.

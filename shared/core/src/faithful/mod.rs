@@ -10,13 +10,11 @@
 mod alignment;
 mod attempts;
 mod decorations;
-pub mod dictionary;
 mod guard;
 mod layout;
 mod names;
 mod numbers;
 mod passage;
-mod scan;
 mod spans;
 mod split;
 mod stand_ins;
@@ -30,11 +28,10 @@ use serde::{Deserialize, Serialize};
 pub use self::verify::is_nonsense;
 use self::{
     alignment::Alignment,
-    dictionary::Dictionary,
     layout::{Cell, Part, Setting},
     passage::Passage,
 };
-use crate::{Beam, Form, Language};
+use crate::{Beam, Form, Language, text::dictionary::Dictionary};
 
 /// The steps that a line takes around the model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]

@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
-use super::{
-    passage::{Kind, Span},
+use super::passage::{Kind, Span};
+use crate::text::{
+    guard_words::GUARD_WORDS,
     scan::{Found, Shape},
 };
-use crate::text::guard_words::GUARD_WORDS;
 
 /// The spans of `text`, in order. Things that touch each other, such as "%d%%" and "{width}px",
 /// become one span.

@@ -12,16 +12,11 @@ use std::{
     sync::LazyLock,
 };
 
-use super::{
-    dictionary::{Dictionary, Linked},
-    names::is_first_name,
-    passage::Passage,
-    split::sentences,
-    stand_ins::Restored,
-};
+use super::{names::is_first_name, passage::Passage, split::sentences, stand_ins::Restored};
 use crate::{
     languages::files,
     text::{
+        dictionary::{Dictionary, Linked},
         english::{Class, class},
         words::{Word, opens_sentence, words},
     },

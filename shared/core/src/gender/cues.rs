@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{
     english::{is_verb_miss, owns_something, without_surnames},
     lists::ByGender,
-    words::Word,
+    words::{Word, with_capitals_of},
 };
 use crate::{Form, languages::lexicon};
 
@@ -60,18 +60,6 @@ fn cue_at(text: &str, words: &[Word], index: usize) -> Option<Cue> {
         }
     }
     None
-}
-
-/// Gives `word` a capital first letter, or all capitals, if `model` has them.
-fn with_capitals_of(model: &str, word: &str) -> String {
-    if !model.contains(char::is_lowercase) {
-        word.to_uppercase()
-    } else if model.starts_with(char::is_uppercase) {
-        let (first, rest) = word.split_at(1);
-        first.to_uppercase() + rest
-    } else {
-        word.to_owned()
-    }
 }
 
 /// Puts "he" for "she", "nephew" for "niece", and the other way round. Names stay as they are.

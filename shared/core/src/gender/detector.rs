@@ -5,12 +5,14 @@
 //! ranked by their *evidence*, which is how well the lexicon ties them to the English noun, and
 //! then by how near they stand to that noun's place in the sentence.
 
-use std::ops::Range;
+use std::{ops::Range, sync::OnceLock};
 
 use super::{
-    Mention, Reading, english,
+    Certainty, Mention, Naming, Portrayal, Reading, Voices, english, find_everybody,
     grammar::{self, Finding, Grammar},
+    inclusive,
     nouns::{Candidate, Evidence, Nouns},
+    signs::Lexicon,
     words::{self, Word, overlap, previous_in_clause},
 };
 use crate::Language;
@@ -20,8 +22,11 @@ const SYNONYM_HANDICAP: f32 = 0.2;
 
 /// The gender detector of one target language.
 pub struct Detector {
+    language: Language,
     grammar: Box<dyn Grammar>,
     nouns: Nouns,
+    /// It is large, and only some callers need it.
+    lexicon: OnceLock<Lexicon>,
 }
 
 /// A person of the English sentence.
@@ -46,8 +51,10 @@ impl Detector {
     /// `None` for English, whose nouns have no gender.
     pub fn new(language: Language) -> Option<Self> {
         Some(Self {
+            language,
             grammar: grammar::of(language)?,
             nouns: Nouns::new(language),
+            lexicon: OnceLock::new(),
         })
     }
 
@@ -56,26 +63,64 @@ impl Detector {
         self.nouns.translates(&noun.to_lowercase())
     }
 
-    /// What `translation` makes of each of `people`, which are byte ranges of nouns in `source`.
+    /// What `translation` makes of each of `people`, which are byte ranges of nouns, titles, names
+    /// or pronouns in `source`.
     pub fn detect(&self, source: &str, people: &[Range<usize>], translation: &str) -> Vec<Mention> {
         let everybody = everybody_in(source, people);
-        let words = words::split(translation);
+        let words = inclusive::split(translation, self.language);
         let loans: Vec<&str> = everybody.iter().map(|one| one.noun.as_str()).collect();
         let candidates = self.nouns.find(&words, &loans, self.grammar.as_ref());
         let pairings = self.pairings(&everybody, &candidates, &words, translation);
         let chosen = choose_best(pairings, everybody.len());
 
         let mut mentions = Vec::new();
-        for candidate in &chosen[..people.len()] {
-            mentions.push(match candidate {
-                Some(candidate) => self.read(candidate, &words, translation),
-                None => Mention {
-                    reading: Reading::NotFound,
-                    span: None,
-                },
-            });
+        for (span, candidate) in people.iter().zip(chosen) {
+            let found = match candidate {
+                Some(candidate) if self.knows(source.get(span.clone()).unwrap_or_default()) => {
+                    Some(self.read(candidate, &words))
+                }
+                _ => self
+                    .read_without_noun(source, span, translation)
+                    .or(candidate.map(|candidate| self.read(candidate, &words))),
+            };
+            mentions.push(found.unwrap_or(Mention {
+                reading: Reading::NotFound,
+                span: None,
+            }));
         }
         mentions
+    }
+
+    /// For somebody whom `span` names with a pronoun, a title or a plural: "She" in "She is tired".
+    fn read_without_noun(
+        &self,
+        source: &str,
+        span: &Range<usize>,
+        translation: &str,
+    ) -> Option<Mention> {
+        let everybody = find_everybody(source, Voices::default());
+        let person = everybody
+            .iter()
+            .find(|person| overlap(&person.span, span))?;
+        if person.naming == Naming::Noun && !person.is_plural {
+            return None;
+        }
+        let portrayal = self.portray(source, translation, Voices::default());
+        let showings = portrayal
+            .showings_of(person.identity)
+            .filter(|showing| showing.certainty == Certainty::Sure);
+        let showing = showings.min_by_key(|showing| showing.reading() == Reading::Neutral)?;
+        Some(Mention {
+            reading: showing.reading(),
+            span: Some(showing.span.clone()),
+        })
+    }
+
+    /// Every word of `translation` that shows the gender of somebody in `source`.
+    pub(crate) fn portray(&self, source: &str, translation: &str, voices: Voices) -> Portrayal {
+        let lexicon = self.lexicon.get_or_init(|| Lexicon::new(self.language));
+        let sentence = lexicon.read(translation, self.grammar.as_ref());
+        Portrayal::new(source, voices, &sentence, self.language)
     }
 
     /// The English nouns that some word of `translation` translates.
@@ -126,7 +171,7 @@ impl Detector {
         pairings
     }
 
-    fn read(&self, noun: &Candidate, words: &[Word], translation: &str) -> Mention {
+    fn read(&self, noun: &Candidate, words: &[Word]) -> Mention {
         let finding = if follows_word_for_woman(words, noun.words.start) {
             Finding {
                 reading: Reading::Female,
@@ -137,7 +182,10 @@ impl Detector {
         };
         let start = words[finding.first_word].span.start;
         let end = words[noun.words.end - 1].span.end;
-        let reading = if adds_other_gender(&translation[end..]) {
+        let reading = if words[noun.words.clone()]
+            .iter()
+            .any(|word| word.is_inclusive)
+        {
             Reading::Neutral
         } else {
             finding.reading
@@ -210,24 +258,6 @@ fn follows_word_for_woman(words: &[Word], noun: usize) -> bool {
     };
     is_in_any_language(previous, "woman")
         || (words[noun].hyphenated && is_in_any_language(previous, "hyphenated woman"))
-}
-
-/// Whether the text after a noun makes it an inclusive spelling: "Lehrer*in", "enseignant·e",
-/// "profesor(a)".
-fn adds_other_gender(rest: &str) -> bool {
-    /// Any letters after one of these are an added ending.
-    const INCLUSIVE_SIGNS: [char; 4] = ['*', '_', '/', '·'];
-    /// These are ordinary punctuation too, so only a known feminine ending counts after them.
-    const AMBIGUOUS_SIGNS: [char; 4] = [':', '(', '.', '-'];
-
-    let is_sign = |sign: char| INCLUSIVE_SIGNS.contains(&sign) || AMBIGUOUS_SIGNS.contains(&sign);
-    let ending = rest
-        .trim_start_matches(is_sign)
-        .split(|letter: char| !letter.is_alphabetic())
-        .next()
-        .unwrap_or_default();
-    (rest.starts_with(INCLUSIVE_SIGNS) && !ending.is_empty())
-        || is_in_any_language(&ending.to_lowercase(), "feminine endings")
 }
 
 /// Whether some language lists `word` under this key of its `facts.tsv`.

@@ -8,8 +8,12 @@ mod cues;
 mod detector;
 mod english;
 mod grammar;
+pub(crate) mod inclusive;
 mod lists;
 mod nouns;
+mod portrayal;
+mod signs;
+mod singular_they;
 mod stated;
 #[cfg(test)]
 mod tests;
@@ -23,10 +27,14 @@ use serde::Serialize;
 pub use self::cues::{find_cues, swap_genders};
 pub use self::{
     detector::Detector,
-    stated::{Person, Statement, find_people},
+    singular_they::without_singular_they,
+    stated::{Naming, Person, Statement, Voices, find_everybody, find_people},
 };
 pub(crate) use self::{
     english::{is_listed, mentions, people, pronoun_gender},
+    portrayal::{Portrayal, Showing},
+    signs::{Certainty, Inflection, Slot},
+    stated::OpenPronoun,
     words::overlap,
 };
 

@@ -5,10 +5,7 @@
 //! lexicon lacks still counts if it is a *loan*, an English noun left untranslated, or if it has
 //! the ending of a noun for a person.
 
-use std::{
-    collections::{HashMap, HashSet},
-    ops::Range,
-};
+use std::{collections::HashMap, ops::Range};
 
 use super::{
     grammar::{Grammar, Lemma},
@@ -60,6 +57,12 @@ pub(super) struct Candidate {
     usual_for: Vec<&'static str>,
     /// The English noun that it repeats untranslated.
     loan: Option<String>,
+    /// Whether it may also be an inflection of a noun of the other gender.
+    pub fits_both_genders: bool,
+    /// The rows of the lexicon that have it.
+    pub rows: Vec<Noun>,
+    /// The first part of a compound, which those rows lack: "haus" in "Hausärztin".
+    pub first_part: String,
 }
 
 impl Candidate {
@@ -85,6 +88,9 @@ impl Candidate {
             english: Vec::new(),
             usual_for: Vec::new(),
             loan: None,
+            fits_both_genders: false,
+            rows: Vec::new(),
+            first_part: String::new(),
         })
     }
 
@@ -109,17 +115,20 @@ impl Candidate {
         };
         let irregular = longest
             .clone()
-            .find(|entry| entry.class != NounClass::Regular);
+            .find(|entry| entry.row.class != NounClass::Regular);
         let usual = entries.iter().filter(|entry| entry.is_usual);
         Some(Self {
             words: index..index + 1 + further_words,
             gender,
-            class: irregular.map_or(NounClass::Regular, |entry| entry.class),
+            class: irregular.map_or(NounClass::Regular, |entry| entry.row.class),
             has_feminine: longest.clone().any(|entry| entry.has_feminine),
             affix: lemma.affix,
-            english: entries.iter().map(|entry| entry.english).collect(),
-            usual_for: usual.map(|entry| entry.english).collect(),
+            english: entries.iter().map(|entry| entry.row.english).collect(),
+            usual_for: usual.map(|entry| entry.row.english).collect(),
             loan: None,
+            fits_both_genders: false,
+            rows: longest.map(|entry| entry.row).collect(),
+            first_part: lemma.first_part.clone(),
         })
     }
 
@@ -138,17 +147,21 @@ impl Candidate {
     }
 }
 
+fn lemmas_of(words: &[Word], grammar: &dyn Grammar) -> Vec<Vec<Lemma>> {
+    let texts = words.iter().map(|word| &word.text);
+    texts.map(|text| grammar.lemmas(text)).collect()
+}
+
 fn contains_in_any_case(nouns: &[&str], wanted: &str) -> bool {
     nouns.iter().any(|noun| noun.eq_ignore_ascii_case(wanted))
 }
 
 /// One phrase of the lexicon, in one gender.
 struct Entry {
-    english: &'static str,
+    row: Noun,
     /// The phrase's words after the first.
     rest: Vec<String>,
     gender: NounGender,
-    class: NounClass,
     /// Whether it is a masculine for which the lexicon has a different feminine.
     has_feminine: bool,
     /// Whether it is the usual translation of its English noun.
@@ -167,42 +180,69 @@ impl Entry {
     }
 }
 
-/// A language's noun table.
+/// A language's nouns for people.
 #[derive(Default)]
 pub(super) struct Nouns {
     /// The entries, by each phrase's first word.
     entries: HashMap<String, Vec<Entry>>,
-    /// The English nouns that it translates, in small letters.
-    english: HashSet<String>,
+    /// The English nouns that it translates, in small letters, each with its usual translation.
+    usual: HashMap<String, Noun>,
 }
 
 impl Nouns {
+    /// The singulars of the nouns that fit any gender in English.
     pub fn new(language: Language) -> Self {
         let mut nouns = Self::default();
         for noun in lexicon::nouns(language) {
-            // The first row of each English noun has its usual translation.
-            let is_usual = nouns.english.insert(noun.english.to_lowercase());
-            let is_fixed = noun.class == NounClass::Fixed;
-            let mut feminine = noun.feminine;
-            if let Some(masculine) = noun.masculine {
-                let gender = if is_fixed {
-                    NounGender::Fixed
-                } else {
-                    NounGender::One(Masculine)
-                };
-                nouns.add(masculine, gender, &noun, is_usual);
+            nouns.add_singulars(&noun);
+        }
+        nouns
+    }
 
-                // An English loan with no feminine of its own serves for both genders.
-                let is_loan = masculine.eq_ignore_ascii_case(noun.english);
-                if feminine.is_none() && is_loan && !is_fixed {
-                    feminine = Some(masculine);
+    /// All nouns, with their plurals and with those such as "Mutter" that state a gender in English
+    /// too.
+    pub fn complete(language: Language) -> Self {
+        let mut nouns = Self::default();
+        for noun in lexicon::nouns(language).chain(lexicon::gendered_translations(language)) {
+            nouns.add_singulars(&noun);
+            let plurals = [
+                (Masculine, noun.masculine_plural),
+                (Feminine, noun.feminine_plural),
+            ];
+            for (form, plural) in plurals {
+                if let Some(plural) = plural {
+                    nouns.add(plural, NounGender::One(form), &noun, false);
                 }
-            }
-            if let Some(feminine) = feminine {
-                nouns.add(feminine, NounGender::One(Feminine), &noun, is_usual);
             }
         }
         nouns
+    }
+
+    fn add_singulars(&mut self, noun: &Noun) {
+        // The first row of each English noun has its usual translation.
+        let english = noun.english.to_lowercase();
+        let is_usual = !self.translates(&english);
+        self.usual.entry(english).or_insert(*noun);
+
+        let is_fixed = noun.class == NounClass::Fixed;
+        let mut feminine = noun.feminine;
+        if let Some(masculine) = noun.masculine {
+            let gender = if is_fixed {
+                NounGender::Fixed
+            } else {
+                NounGender::One(Masculine)
+            };
+            self.add(masculine, gender, noun, is_usual);
+
+            // An English loan with no feminine of its own serves for both genders.
+            let is_loan = masculine.eq_ignore_ascii_case(noun.english);
+            if feminine.is_none() && is_loan && !is_fixed {
+                feminine = Some(masculine);
+            }
+        }
+        if let Some(feminine) = feminine {
+            self.add(feminine, NounGender::One(Feminine), noun, is_usual);
+        }
     }
 
     /// Adds `phrase`, which is one form of `noun`.
@@ -212,10 +252,9 @@ impl Nouns {
         let has_feminine = gender == NounGender::One(Masculine)
             && noun.feminine.is_some_and(|feminine| feminine != phrase);
         self.entries.entry(first).or_default().push(Entry {
-            english: noun.english,
+            row: *noun,
             rest: words.collect(),
             gender,
-            class: noun.class,
             has_feminine,
             is_usual,
         });
@@ -223,16 +262,25 @@ impl Nouns {
 
     /// Whether the table has this English noun, which must be in small letters.
     pub fn translates(&self, noun: &str) -> bool {
-        self.english.contains(noun)
+        self.usual.contains_key(noun)
+    }
+
+    /// The usual translation of an English noun.
+    pub fn usual(&self, noun: &str) -> Option<&Noun> {
+        self.usual.get(&noun.to_lowercase())
+    }
+
+    /// For each word, the longest phrase of the lexicon that starts there, however it is used.
+    pub fn at_each_word(&self, words: &[Word], grammar: &dyn Grammar) -> Vec<Option<Candidate>> {
+        let lemmas = lemmas_of(words, grammar);
+        let places = 0..words.len();
+        places.map(|index| self.listed(&lemmas, index)).collect()
     }
 
     /// The candidates in order, with none overlapping. `loans` are the English nouns that may
     /// appear untranslated.
     pub fn find(&self, words: &[Word], loans: &[&str], grammar: &dyn Grammar) -> Vec<Candidate> {
-        let lemmas: Vec<Vec<Lemma>> = words
-            .iter()
-            .map(|word| grammar.lemmas(&word.text))
-            .collect();
+        let lemmas = lemmas_of(words, grammar);
         let mut candidates: Vec<Candidate> = Vec::new();
         for index in 0..words.len() {
             let listed = self.listed(&lemmas, index);
@@ -271,8 +319,10 @@ impl Nouns {
                 // A later lemma only adds its English nouns, since one of them may be the noun that
                 // is sought.
                 Some(candidate) if !lemma.feminised => {
-                    let english = entries.iter().map(|entry| entry.english);
+                    let english = entries.iter().map(|entry| entry.row.english);
                     candidate.english.extend(english);
+                    candidate.fits_both_genders |=
+                        entries.iter().any(|entry| entry.gender != candidate.gender);
                 }
                 Some(_) => {}
             }

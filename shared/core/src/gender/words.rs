@@ -19,6 +19,8 @@ pub(super) struct Word {
     pub opens_clause: bool,
     /// Whether a hyphen joins it to the word before.
     pub hyphenated: bool,
+    /// Whether it is spelt so as to include both genders: "Lehrer*in".
+    pub is_inclusive: bool,
 }
 
 /// The words of `text`. Apostrophes and quotation marks split a word too, in the lexicon as in a
@@ -36,6 +38,7 @@ pub(super) fn split(text: &str) -> Vec<Word> {
             capitalised: spelling.starts_with(char::is_uppercase),
             opens_clause: gap.is_none_or(|gap| gap.contains(CLAUSE_MARKS)),
             hyphenated: gap == Some("-"),
+            is_inclusive: false,
         });
     }
     words
@@ -58,12 +61,69 @@ fn word_spans(text: &str) -> Vec<Range<usize>> {
 
 /// The word in small letters and in Unicode's NFC, with no combining marks left, such as Hebrew
 /// vowel points, and with Russian ё as е.
-fn fold(word: &str) -> String {
+pub(super) fn fold(word: &str) -> String {
     word.nfc()
         .flat_map(char::to_lowercase)
         .filter(|&letter| !is_combining_mark(letter))
         .map(|letter| if letter == 'ё' { 'е' } else { letter })
         .collect()
+}
+
+/// Gives `word` the letter case of `model`: small letters, a capital first, or all capitals.
+pub(super) fn with_capitals_of(model: &str, word: &str) -> String {
+    let mut letters = word.chars();
+    let Some(first) = letters.next() else {
+        return String::new();
+    };
+    if is_in_capitals(model) {
+        word.to_uppercase()
+    } else if model.starts_with(char::is_uppercase) {
+        first.to_uppercase().chain(letters).collect()
+    } else {
+        first.to_lowercase().chain(letters).collect()
+    }
+}
+
+/// One capital alone may be the start of a sentence, or an abbreviation.
+fn is_in_capitals(word: &str) -> bool {
+    word.matches(char::is_uppercase).count() > 1 && !word.contains(char::is_lowercase)
+}
+
+/// Questions about a place among some words, which may be past their end.
+pub(super) trait Places {
+    /// The word in small letters, or an empty text past the end.
+    fn at(&self, index: usize) -> &str;
+
+    /// Whether the text starts or ends at `index`, or punctuation such as a comma stands there.
+    fn follows_pause(&self, index: usize) -> bool;
+
+    /// The word `index`, unless punctuation stands before it.
+    fn joined(&self, index: usize) -> &str {
+        if self.follows_pause(index) {
+            ""
+        } else {
+            self.at(index)
+        }
+    }
+
+    /// The word before `index`, unless punctuation stands between them.
+    fn before(&self, index: usize) -> &str {
+        if self.follows_pause(index) {
+            ""
+        } else {
+            self.at(index - 1)
+        }
+    }
+}
+
+impl Places for [Word] {
+    fn at(&self, index: usize) -> &str {
+        self.get(index).map_or("", |word| &word.text)
+    }
+
+    fn follows_pause(&self, index: usize) -> bool {
+        index == 0 || self.get(index).is_none_or(|word| word.opens_clause)
+    }
 }
 
 /// The words from `start` on, for as long as they continue the clause of the word before `start`.

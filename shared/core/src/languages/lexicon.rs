@@ -4,7 +4,12 @@ use std::sync::{LazyLock, OnceLock};
 
 use strum::VariantArray;
 
-use super::{Language, files, own, rows::Row};
+use super::{
+    Language,
+    files::{self, DataFile},
+    own,
+    rows::Row,
+};
 
 /// In a noun table, a form that the language lacks.
 pub const NO_FORM: &str = "-";
@@ -19,11 +24,32 @@ pub struct EnglishNoun {
 }
 
 /// One translation of an English noun for a person: "doctor", "Arzt", "Ärztin".
+#[derive(Clone, Copy)]
 pub struct Noun {
     pub english: &'static str,
     pub masculine: Option<&'static str>,
     pub feminine: Option<&'static str>,
+    pub masculine_plural: Option<&'static str>,
+    pub feminine_plural: Option<&'static str>,
     pub class: NounClass,
+    /// The masculine's row of `declensions.tsv`.
+    pub declension: Option<&'static str>,
+}
+
+impl Noun {
+    fn from_row(english: &'static str, row: &'static Row) -> Self {
+        let form = |column| row.get(column).filter(|&form| form != NO_FORM);
+        let class = row.get("flag").and_then(|flag| flag.parse().ok());
+        Self {
+            english,
+            masculine: form("masculine"),
+            feminine: form("feminine"),
+            masculine_plural: form("masculine plural"),
+            feminine_plural: form("feminine plural"),
+            class: class.unwrap_or(NounClass::Regular),
+            declension: form("masculine class"),
+        }
+    }
 }
 
 /// The `flag` column of a noun table.
@@ -39,11 +65,26 @@ pub enum NounClass {
     Adjectival,
 }
 
-/// The rows of a language's `nouns.tsv`, which are read once.
+/// A file's rows in each language, which are read when first asked for.
+pub(crate) struct Tables {
+    file: &'static DataFile,
+    rows: [OnceLock<Vec<Row>>; Language::VARIANTS.len()],
+}
+
+impl Tables {
+    pub const fn new(file: &'static DataFile) -> Self {
+        let rows = [const { OnceLock::new() }; Language::VARIANTS.len()];
+        Self { file, rows }
+    }
+
+    pub fn of(&self, language: Language) -> &[Row] {
+        self.rows[language as usize].get_or_init(|| own::table(self.file, language.code()))
+    }
+}
+
 fn noun_rows(language: Language) -> &'static [Row] {
-    const LANGUAGES: usize = Language::VARIANTS.len();
-    static TABLES: [OnceLock<Vec<Row>>; LANGUAGES] = [const { OnceLock::new() }; LANGUAGES];
-    TABLES[language as usize].get_or_init(|| own::table(&files::NOUNS, language.code()))
+    static NOUNS: Tables = Tables::new(&files::NOUNS);
+    NOUNS.of(language)
 }
 
 pub fn english_nouns() -> impl Iterator<Item = EnglishNoun> {
@@ -57,16 +98,20 @@ pub fn english_nouns() -> impl Iterator<Item = EnglishNoun> {
 
 /// Every translation of every English noun. The usual one of each comes first.
 pub fn nouns(target: Language) -> impl Iterator<Item = Noun> {
-    noun_rows(target).iter().filter_map(|row| {
-        let form = |column| row.get(column).filter(|&form| form != NO_FORM);
-        let class = row.get("flag").and_then(|flag| flag.parse().ok());
-        Some(Noun {
-            english: row.get("english")?,
-            masculine: form("masculine"),
-            feminine: form("feminine"),
-            class: class.unwrap_or(NounClass::Regular),
-        })
-    })
+    let rows = noun_rows(target).iter();
+    rows.filter_map(|row| Some(Noun::from_row(row.get("english")?, row)))
+}
+
+/// Every translation of every English noun or title that states a gender, with its opposite:
+/// "mother", "Vater", "Mutter".
+pub fn gendered_translations(target: Language) -> Vec<Noun> {
+    static GENDERED: Tables = Tables::new(&files::GENDERED);
+    let mut nouns = Vec::new();
+    for row in GENDERED.of(target) {
+        let english = row.get("english").unwrap_or_default().split(' ');
+        nouns.extend(english.map(|english| Noun::from_row(english, row)));
+    }
+    nouns
 }
 
 /// The usual words for each occupation that every language translates, in both genders where the

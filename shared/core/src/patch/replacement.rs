@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     container::{Reader, Writer},
     error::Result,
-    weights::scales_name,
+    weights::{Quantized, scales_name},
 };
 
 /// New values for one whole weight.
@@ -27,8 +27,7 @@ pub struct ReplacementHeader {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
     Floats(Vec<f32>),
-    /// The quantized values, and each row's scale.
-    Int8(Vec<i8>, Vec<f32>),
+    Int8(Quantized),
 }
 
 impl Replacement {
@@ -39,7 +38,8 @@ impl Replacement {
             Dtype::I8 => {
                 let [rows, _] = *shape;
                 let scales = reader.floats(&scales_name(weight), &[rows])?;
-                Values::Int8(bytemuck::cast_slice(view.data()).into(), scales)
+                let values = bytemuck::cast_slice(view.data()).into();
+                Values::Int8(Quantized { values, scales })
             }
             _ => Values::Floats(reader.floats(weight, shape)?),
         };
@@ -50,7 +50,7 @@ impl Replacement {
         let ReplacementHeader { weight, shape } = &self.header;
         match &self.values {
             Values::Floats(values) => writer.floats(weight.clone(), shape, values),
-            Values::Int8(values, scales) => {
+            Values::Int8(Quantized { values, scales }) => {
                 let [rows, _] = *shape;
                 let bytes = bytemuck::cast_slice(values);
                 writer.bytes(weight.clone(), Dtype::I8, shape, bytes);
@@ -63,7 +63,7 @@ impl Replacement {
     pub fn bytes(&self) -> &[u8] {
         match &self.values {
             Values::Floats(values) => bytemuck::cast_slice(values),
-            Values::Int8(values, _) => bytemuck::cast_slice(values),
+            Values::Int8(quantized) => bytemuck::cast_slice(&quantized.values),
         }
     }
 }

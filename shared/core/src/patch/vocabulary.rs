@@ -25,6 +25,10 @@ pub enum Vocabulary {
         /// The decoder's layers that stay, if not all.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         layers: Option<Vec<usize>>,
+        /// Whether the decoder can also write the tokens of its source, with the encoder's rows for
+        /// them. Its own rows are then the [`added_name`] of [`TARGET_TABLE`].
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        copies: bool,
     },
 }
 

@@ -98,6 +98,11 @@ impl<Lines: Iterator<Item = Result<String, E>>, E: From<BadQuote>> Table<Lines> 
         self.delimiter.into()
     }
 
+    /// Whether quotation marks enclose cells, as far as the rows read so far show.
+    pub fn is_quoted(&self) -> bool {
+        self.is_quoted == Some(true)
+    }
+
     pub fn is_tabbed(&self) -> bool {
         self.delimiter == b'\t'
     }

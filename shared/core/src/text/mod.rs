@@ -1,12 +1,14 @@
 //! Work on plain text, before and after translation.
 
 mod alignment;
+pub mod dictionary;
 mod diff;
 pub mod english;
 mod files;
 pub(crate) mod guard_words;
 mod identify;
 pub mod marks;
+pub(crate) mod scan;
 pub mod source;
 pub mod spelling;
 pub mod truecase;

@@ -7,11 +7,11 @@ use std::sync::OnceLock;
 /// A panel is this many rows, which are stored side by side.
 pub(super) const PANEL: usize = 32;
 
-/// Two neighbouring columns of a panel, row by row: one cache line, in the order that a SIMD dot
-/// product of pairs wants.
+/// Two neighbouring columns of a panel, row by row, in the order that a SIMD dot product of pairs
+/// wants. In int8 it is one cache line.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub(super) struct Line(pub [[i8; 2]; PANEL]);
+pub(super) struct Line<Weight = i8>(pub [[Weight; 2]; PANEL]);
 
 pub struct Int8Matrix {
     /// `[panels, pairs]`, padded with zeros.
@@ -73,6 +73,27 @@ impl Int8Matrix {
         floats
     }
 
+    /// A matrix of only these rows, in this order.
+    pub(super) fn select(&self, rows: &[u32]) -> Self {
+        let pairs = self.pairs();
+        let mut lines = vec![Line([[0; 2]; PANEL]); rows.len().div_ceil(PANEL) * pairs];
+        let mut scales = Vec::with_capacity(rows.len());
+        for (place, &row) in rows.iter().enumerate() {
+            let row = row as usize;
+            let from = &self.lines[row / PANEL * pairs..][..pairs];
+            for (to, from) in lines[place / PANEL * pairs..].iter_mut().zip(from) {
+                to.0[place % PANEL] = from.0[row % PANEL];
+            }
+            scales.push(self.scales[row]);
+        }
+        Self {
+            lines,
+            scales,
+            columns: self.columns,
+            transposed: OnceLock::new(),
+        }
+    }
+
     /// The transpose of the integers, without their scales.
     pub(super) fn transposed(&self) -> &Self {
         self.transposed.get_or_init(|| Box::new(self.transpose()))
@@ -92,7 +113,7 @@ impl Int8Matrix {
 
 #[cfg(test)]
 mod tests {
-    use doctora_core::weights::quantize_rows;
+    use doctora_core::weights::{Quantized, quantize_rows};
 
     use super::*;
 
@@ -100,7 +121,7 @@ mod tests {
     fn a_round_trip_is_within_half_a_step_of_each_rows_own_scale() {
         let floats = [1000.0, -333.0, 7.0, 0.001, -0.002, 0.0004, 0.0, 0.0, 0.0];
         let largest_in_row = [1000.0, 0.002, 0.0];
-        let (values, scales) = quantize_rows(&floats, 3);
+        let Quantized { values, scales } = quantize_rows(&floats, 3);
         let restored = Int8Matrix::new(&values, scales, 3).dequantize(0..3);
         for (index, (original, restored)) in floats.iter().zip(restored).enumerate() {
             let half_step = largest_in_row[index / 3] / 253.0;

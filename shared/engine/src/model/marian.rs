@@ -104,6 +104,7 @@ impl MarianConfig {
             table_names: &TABLES,
             tied: tables.tied,
             has_target_table: false,
+            copyable: 0,
             start_token: self.decoder_start_token_id,
             end_token: self.eos_token_id,
             source_end_token: self.eos_token_id,

@@ -19,9 +19,21 @@ pub struct Matrix {
     base: Base,
     /// The changes stay beside the base, as rounding them into int8 would lose most of a small one.
     changes: Vec<LowRank>,
-    /// The type in which it is multiplied, if not f32.
-    pub product_type: Option<FloatDType>,
+    pub product_type: ProductType,
     pub device: Device,
+}
+
+/// The numbers in which a matrix of floats is multiplied. The results are always f32.
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum ProductType {
+    F32,
+    /// Only a GPU has it.
+    Bf16,
+    /// Only a GPU has it.
+    F16,
+    /// Only the CPU has it.
+    Int16,
 }
 
 #[derive(Clone)]
@@ -54,7 +66,7 @@ impl Matrix {
             name: name.into(),
             base,
             changes: Vec::new(),
-            product_type: None,
+            product_type: ProductType::F32,
             device: device.clone(),
         }
     }
@@ -178,8 +190,8 @@ impl Matrix {
     fn cpu_weights(&self) -> Option<cpu::Weights<'_>> {
         match &self.base {
             Base::Dense(weights) if self.device.is_cpu() => match self.product_type {
-                Some(_) => Some(cpu::Weights::Narrowed(weights)),
-                None => Some(cpu::Weights::Floats(weights)),
+                ProductType::Int16 => Some(cpu::Weights::Narrowed(weights)),
+                _ => Some(cpu::Weights::Floats(weights)),
             },
             Base::Int8(weights) => Some(cpu::Weights::Int8(weights)),
             _ => None,
@@ -212,14 +224,18 @@ impl Matrix {
     /// `[count, columns]` to `[count, rows]`, without the changes.
     fn project_base(&self, inputs: &Tensor<2>) -> Tensor<2> {
         match &self.base {
-            Base::Dense(weights) => match self.product_type {
-                None => times_transposed(inputs.clone(), weights),
-                Some(product_type) => {
-                    let narrow_inputs = inputs.clone().cast(product_type);
-                    let narrow_weights = Tensor::clone(weights).cast(product_type);
-                    times_transposed(narrow_inputs, &narrow_weights).cast(FloatDType::F32)
-                }
-            },
+            Base::Dense(weights) => {
+                let narrow_type = match self.product_type {
+                    ProductType::Bf16 => FloatDType::BF16,
+                    ProductType::F16 => FloatDType::F16,
+                    ProductType::F32 | ProductType::Int16 => {
+                        return times_transposed(inputs.clone(), weights);
+                    }
+                };
+                let narrow_inputs = inputs.clone().cast(narrow_type);
+                let narrow_weights = Tensor::clone(weights).cast(narrow_type);
+                times_transposed(narrow_inputs, &narrow_weights).cast(FloatDType::F32)
+            }
             #[cfg(feature = "cpu")]
             Base::Int8(weights) => cpu::project(inputs, cpu::Weights::Int8(weights), None),
             Base::Extended(parts) => {
@@ -227,6 +243,30 @@ impl Matrix {
                 let added = parts.added.project(inputs.clone(), None);
                 Tensor::cat(vec![original, added], 1)
             }
+        }
+    }
+
+    /// A matrix of only these rows, which must ascend. It multiplies exactly as they do here.
+    pub(super) fn select(&self, ids: &[u32]) -> Self {
+        let [rows, _] = self.shape();
+        if ids.len() == rows {
+            return self.clone();
+        }
+        let indices = || self.device.indices(ids.iter().map(|&id| id as usize));
+        let base = match &self.base {
+            Base::Dense(weights) => Base::Dense(Tensor::clone(weights).select(0, indices()).into()),
+            #[cfg(feature = "cpu")]
+            Base::Int8(weights) => Base::Int8(weights.select(ids).into()),
+            Base::Extended(parts) => Base::Extended(parts.select(ids).into()),
+        };
+        let changes = self.changes.iter().map(|change| LowRank {
+            up: change.up.clone().select(0, indices()),
+            down: change.down.clone(),
+        });
+        Self {
+            base,
+            changes: changes.collect(),
+            ..self.clone()
         }
     }
 
@@ -251,22 +291,45 @@ impl Matrix {
 }
 
 impl Extended {
-    /// Looks every id up in the original table, puts all the added rows below those, and then
-    /// picks the right row for each id.
-    fn lookup(&self, ids: &[u32], device: &Device) -> Tensor<2> {
+    /// The id of the first added row.
+    fn first_added(&self) -> u32 {
         let [original_rows, _] = self.original.shape();
-        let last_original = original_rows as u32 - 1;
-        let clamped: Vec<u32> = ids.iter().map(|&id| id.min(last_original)).collect();
-        let from_original = self.original.lookup(&clamped);
-        let candidates = Tensor::cat(vec![from_original, self.added.values()], 0);
+        original_rows as u32
+    }
+
+    /// `ids` must have a row of each part.
+    fn select(&self, ids: &[u32]) -> Self {
+        let first_added = self.first_added();
+        let (original, added) = ids.split_at(ids.partition_point(|&id| id < first_added));
+        let added: Vec<u32> = added.iter().map(|id| id - first_added).collect();
+        Self {
+            original: self.original.select(original),
+            added: self.added.select(&added),
+        }
+    }
+
+    /// Looks a row up in both parts for every id, and then picks the right one of the two. The
+    /// tensors' shapes thus do not depend on the ids.
+    fn lookup(&self, ids: &[u32], device: &Device) -> Tensor<2> {
+        let first_added = self.first_added();
+        let in_original: Vec<u32> = ids.iter().map(|&id| id.min(first_added - 1)).collect();
+        let in_added: Vec<u32> = ids
+            .iter()
+            .map(|id| id.saturating_sub(first_added))
+            .collect();
+        let candidates = vec![
+            self.original.lookup(&in_original),
+            self.added.lookup(&in_added),
+        ];
 
         let places = ids.iter().enumerate().map(|(place, &id)| {
-            match (id as usize).checked_sub(original_rows) {
-                Some(added_row) => ids.len() + added_row,
-                None => place,
+            if id < first_added {
+                place
+            } else {
+                ids.len() + place
             }
         });
-        candidates.select(0, device.indices(places))
+        Tensor::cat(candidates, 0).select(0, device.indices(places))
     }
 }
 

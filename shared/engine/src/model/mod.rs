@@ -20,6 +20,7 @@ mod padding;
 mod parameters;
 mod positions;
 mod rehearsal;
+mod shortlist;
 mod stack;
 mod t5;
 mod tables;
@@ -32,8 +33,9 @@ pub use self::{
     config::{Config, MAX_VOCABULARY, Truecasers, Weights},
     dropout::Dropout,
     int8::Int8Matrix,
-    matrix::{LowRank, Matrix},
+    matrix::{LowRank, Matrix, ProductType},
     parameters::{Parameter, Role},
     rehearsal::Rehearsal,
+    shortlist::Shortlist,
     transformer::Transformer,
 };

@@ -3,7 +3,7 @@
 use doctora_core::settings::Part;
 
 use super::{
-    Matrix, Transformer,
+    Matrix, ProductType, Transformer,
     attention::Attention,
     layers::{FeedForward, Norm, Projection, Residual},
     positions::Positions,
@@ -74,6 +74,16 @@ impl Transformer {
 
         let parts = [embeddings, encoder, decoder, memory];
         parts.into_iter().flat_map(|part| part.found).collect()
+    }
+
+    /// Makes every matrix of floats multiply in `product_type`.
+    pub fn multiply_in(&mut self, product_type: ProductType) {
+        for Parameter { matrix, .. } in self.parameters() {
+            matrix.product_type = product_type;
+            if let Some(added_rows) = matrix.added_rows() {
+                added_rows.product_type = product_type;
+            }
+        }
     }
 
     /// The names of one part's weights.

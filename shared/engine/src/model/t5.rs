@@ -161,6 +161,7 @@ impl T5Config {
             table_names: &TABLES,
             tied: tables.tied,
             has_target_table: false,
+            copyable: 0,
             start_token: self.start_token(),
             end_token: self.eos_token_id,
             source_end_token: self.eos_token_id,

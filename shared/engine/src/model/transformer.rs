@@ -27,6 +27,9 @@ pub struct Transformer {
     pub tied: bool,
     /// Whether the decoder has a vocabulary of its own.
     pub has_target_table: bool,
+    /// The decoder may write a token below this only if the source has it. It is 0 unless the
+    /// decoder copies; see [`super::Shortlist`].
+    pub copyable: u32,
     pub start_token: u32,
     pub end_token: u32,
     /// The same as `end_token`, unless the decoder has a vocabulary of its own.
@@ -133,7 +136,7 @@ impl Transformer {
         decoder.finish(states).flatten(0, 1)
     }
 
-    /// The scores of the next token: `[count, width]` to `[count, vocabulary]`.
+    /// The scores of every token of the vocabulary: `[count, width]` to `[count, vocabulary]`.
     pub fn logits(&self, states: Tensor<2>) -> Tensor<2> {
         let scaled = states * self.output_scale;
         self.output_table.project(scaled, self.output_bias.as_ref())

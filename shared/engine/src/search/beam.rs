@@ -5,8 +5,7 @@
 
 use doctora_core::error::{Error, Result};
 
-use super::{Search, length_limit};
-use crate::exponential::log_sum_exp;
+use super::{Scores, Search, length_limit};
 
 #[derive(Clone, Default)]
 struct Hypothesis {
@@ -31,12 +30,12 @@ struct Finished {
     score: f32,
 }
 
-struct Sentence {
+struct Sentence<'s> {
+    source: &'s [u32],
     /// Best first.
     open: Vec<Hypothesis>,
     /// Best first.
     finished: Vec<Finished>,
-    length_limit: usize,
 }
 
 pub(super) async fn search(
@@ -45,15 +44,20 @@ pub(super) async fn search(
     width: usize,
 ) -> Result<Vec<Vec<u32>>> {
     let mut cache = search.start(sources, width);
+    let shortlist = search.model.shortlist(sources.concat());
     let mut sentences: Vec<Sentence> = sources.iter().map(|source| Sentence::new(source)).collect();
     let mut running: Vec<&mut Sentence> = sentences.iter_mut().collect();
     loop {
         let open = running.iter().flat_map(|sentence| &sentence.open);
         let targets = open.map(|hypothesis| &hypothesis.tokens);
-        let logits = search.step(targets, &mut cache).await?;
-        let mut rows = logits.chunks(search.model.vocabulary_size()).enumerate();
+        let logits = search.step(targets, &mut cache, &shortlist).await?;
+        let mut rows = logits.chunks(shortlist.width()).enumerate();
         for sentence in &mut running {
-            sentence.advance(search, &mut rows, width)?;
+            let source = sentence.source;
+            let own_rows = rows.by_ref().take(sentence.open.len());
+            let scores =
+                own_rows.map(|(row, logits)| (row, Scores::new(logits, &shortlist, source)));
+            sentence.advance(search, scores, width)?;
         }
 
         let kept_sentences: Vec<usize> = (0..running.len())
@@ -70,12 +74,12 @@ pub(super) async fn search(
     Ok(sentences.into_iter().map(Sentence::into_best).collect())
 }
 
-impl Sentence {
-    fn new(source: &[u32]) -> Self {
+impl<'s> Sentence<'s> {
+    fn new(source: &'s [u32]) -> Self {
         Self {
             open: vec![Hypothesis::default()],
             finished: Vec::new(),
-            length_limit: length_limit(source),
+            source,
         }
     }
 
@@ -87,11 +91,11 @@ impl Sentence {
         self.finished.swap_remove(0).tokens
     }
 
-    /// Takes one row of logits for each open hypothesis, and leaves `width` open ones or none.
+    /// Takes a cache row and its scores for each open hypothesis, and leaves `width` open ones or none.
     fn advance<'a>(
         &mut self,
         search: &Search,
-        rows: &mut impl Iterator<Item = (usize, &'a [f32])>,
+        rows: impl Iterator<Item = (usize, Scores<'a>)>,
         width: usize,
     ) -> Result<()> {
         let parents = std::mem::take(&mut self.open);
@@ -100,7 +104,7 @@ impl Sentence {
 
         let end_token = search.model.end_token;
         for (rank, candidate) in candidates.into_iter().enumerate() {
-            let is_finished = candidate.token == end_token || length == self.length_limit;
+            let is_finished = candidate.token == end_token || length == length_limit(self.source);
             // As in `transformers`, only the best `width` candidates may finish.
             if is_finished && rank < width {
                 self.finished.push(Finished {
@@ -162,14 +166,14 @@ impl Candidate<'_> {
 fn ranked_candidates<'p, 'l>(
     search: &Search,
     parents: &'p [Hypothesis],
-    rows: &mut impl Iterator<Item = (usize, &'l [f32])>,
+    rows: impl Iterator<Item = (usize, Scores<'l>)>,
     width: usize,
 ) -> Result<Vec<Candidate<'p>>> {
     let mut candidates = Vec::new();
-    for (parent, (row, logits)) in parents.iter().zip(rows) {
+    for (parent, (row, scores)) in parents.iter().zip(rows) {
         // One choice may be the end token, and `width` others are needed to stay open.
-        let choices = search.best(logits, width + 1)?;
-        let normaliser = log_sum_exp(logits);
+        let choices = scores.best(search.allowed, width + 1)?;
+        let normaliser = scores.normaliser();
         for choice in choices {
             candidates.push(Candidate {
                 parent,

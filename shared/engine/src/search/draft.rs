@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 
 use doctora_core::error::Result;
 
-use super::{Search, length_limit};
+use super::{Scores, Search, length_limit};
 use crate::device::read;
 
 /// The most tokens that one pass takes. Later guesses are too often wasted.
@@ -26,6 +26,7 @@ pub struct Draft<'a> {
 pub(super) async fn search(search: &Search<'_>, source: &[u32]) -> Result<Vec<u32>> {
     let model = search.model;
     let mut cache = search.start(&[source], 1);
+    let shortlist = model.shortlist(source.iter().copied());
     let mut target = Vec::new();
     loop {
         let guesses = guess(&target, search.draft.tokens);
@@ -36,10 +37,10 @@ pub(super) async fn search(search: &Search<'_>, source: &[u32]) -> Result<Vec<u3
             inputs.resize(MAX_PASS_TOKENS, model.end_token);
         }
         let states = model.decode(&inputs, 1, &mut cache);
-        let logits = read(model.logits(states)).await?;
+        let logits = read(shortlist.logits(states)).await?;
 
-        for (place, row) in logits.chunks(model.vocabulary_size()).enumerate() {
-            let token = choose(search, row, &target)?;
+        for (place, row) in logits.chunks(shortlist.width()).enumerate() {
+            let token = choose(search, &Scores::new(row, &shortlist, source), &target)?;
             if token == model.end_token {
                 return Ok(target);
             }
@@ -59,11 +60,11 @@ pub(super) async fn search(search: &Search<'_>, source: &[u32]) -> Result<Vec<u3
 }
 
 /// The token after `target`: the draft's if it is close enough to the best, and else the best.
-fn choose(search: &Search, logits: &[f32], target: &[u32]) -> Result<u32> {
-    let best = search.likeliest(logits)?;
+fn choose(search: &Search, scores: &Scores, target: &[u32]) -> Result<u32> {
+    let best = scores.likeliest(search.allowed)?;
     if let Some(&drafted) = guess(target, search.draft.tokens).first()
         && search.allowed[drafted as usize]
-        && best.logit - logits[drafted as usize] < search.draft.pull
+        && best.logit - scores.logit(drafted) < search.draft.pull
     {
         return Ok(drafted);
     }

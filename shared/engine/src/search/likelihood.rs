@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use doctora_core::error::Result;
 
-use crate::{device::read, exponential::log_probability, model::Transformer};
+use super::Scores;
+use crate::{device::read, model::Transformer};
 
 /// The log-probability of each of `targets`, leaving out the first tokens that all of them share.
 pub async fn likelihoods(
@@ -20,6 +21,7 @@ pub async fn likelihoods(
 
     let mut cache = model.encode(&[source]);
     cache.reserve(1);
+    let shortlist = model.shortlist(source.iter().copied());
     if shared > 0 {
         model.decode(&decoder_inputs(model, first, 0..shared), 1, &mut cache);
     }
@@ -30,10 +32,10 @@ pub async fn likelihoods(
             cache.rewind(shared);
             let inputs = decoder_inputs(model, target, shared..target.len());
             let states = model.decode(&inputs, 1, &mut cache);
-            let logits = read(model.logits(states)).await?;
-            let rows = logits.chunks(model.vocabulary_size());
+            let logits = read(shortlist.logits(states)).await?;
+            let rows = logits.chunks(shortlist.width());
             for (row, &token) in rows.zip(&target[shared..]) {
-                likelihood += log_probability(row, token);
+                likelihood += Scores::new(row, &shortlist, source).log_probability(token);
             }
         }
         likelihoods.push(likelihood);

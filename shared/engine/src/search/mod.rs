@@ -6,19 +6,18 @@ mod beam;
 mod draft;
 mod greedy;
 mod likelihood;
+mod scores;
 
-use doctora_core::{
-    error::{Error, Result},
-    settings::Beam,
-};
+use doctora_core::{error::Result, settings::Beam};
 
 pub use self::{
     draft::Draft,
     likelihood::{common_length, likelihoods},
+    scores::Scores,
 };
 use crate::{
     device::read,
-    model::{Cache, Transformer},
+    model::{Cache, Shortlist, Transformer},
 };
 
 pub struct Search<'a> {
@@ -30,13 +29,6 @@ pub struct Search<'a> {
     pub draft: Draft<'a>,
     /// Every target is made to start with these tokens, and is returned without them.
     pub beginning: &'a [u32],
-}
-
-/// A token that could come next.
-#[derive(Clone, Copy)]
-struct Choice {
-    token: u32,
-    logit: f32,
 }
 
 impl Search<'_> {
@@ -78,57 +70,24 @@ impl Search<'_> {
         target.last().copied().unwrap_or(self.last_given())
     }
 
-    /// `[targets.len(), vocabulary]` logits of the token after each target.
+    /// `[targets.len(), shortlist.width()]` logits of the token after each target.
     async fn step<'t>(
         &self,
         targets: impl Iterator<Item = &'t Vec<u32>>,
         cache: &mut Cache,
+        shortlist: &Shortlist,
     ) -> Result<Vec<f32>> {
         let last_tokens: Vec<u32> = targets.map(|target| self.last_token(target)).collect();
         let states = self.model.decode(&last_tokens, last_tokens.len(), cache);
-        let mut logits = read(self.model.logits(states)).await?;
-        if let Some(token) = self.impossible {
-            for row in logits.chunks_mut(self.allowed.len()) {
-                row[token as usize] = f32::NEG_INFINITY;
+        let mut logits = read(shortlist.logits(states)).await?;
+        if let Some(token) = self.impossible
+            && let Some(column) = shortlist.column(token)
+        {
+            for row in logits.chunks_mut(shortlist.width()) {
+                row[column] = f32::NEG_INFINITY;
             }
         }
         Ok(logits)
-    }
-
-    /// The best allowed token.
-    fn likeliest(&self, logits: &[f32]) -> Result<Choice> {
-        Ok(self.best(logits, 1)?[0])
-    }
-
-    /// The `count` best allowed tokens, best first. Among equals, the lowest id comes first.
-    fn best(&self, logits: &[f32], count: usize) -> Result<Vec<Choice>> {
-        const CHUNK: usize = 64;
-        let mut best: Vec<Choice> = Vec::with_capacity(count + 1);
-        let mut to_beat = f32::NEG_INFINITY;
-        for (index, chunk) in logits.chunks(CHUNK).enumerate() {
-            // Nearly every chunk fails this test, which has no branches and so vectorises.
-            let has_contender = chunk
-                .iter()
-                .fold(false, |any, &logit| any | (logit > to_beat));
-            if !has_contender {
-                continue;
-            }
-            for (token, &logit) in (index * CHUNK..).zip(chunk) {
-                if logit > to_beat && self.allowed[token] {
-                    let rank = best.partition_point(|better| better.logit >= logit);
-                    let token = token as u32;
-                    best.insert(rank, Choice { token, logit });
-                    best.truncate(count);
-                    if let Some(last) = best.get(count - 1) {
-                        to_beat = last.logit;
-                    }
-                }
-            }
-        }
-        match best.first() {
-            Some(first) if first.logit.is_finite() => Ok(best),
-            _ => Err(Error::NotFinite),
-        }
     }
 }
 

@@ -41,6 +41,7 @@ pub(super) fn load(file: &[u8], vocabulary_size: usize) -> Result<Tokenizers> {
         pieces: pieces.clone(),
         unknown: Some(unknown),
         numbering: Some(numbering.clone()),
+        source: None,
     };
     let [source, target] = files.cutters.map(tokenizer).map(Arc::new);
     Ok(Tokenizers { source, target })

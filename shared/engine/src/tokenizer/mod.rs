@@ -2,6 +2,7 @@
 //! number, and its *piece* is the text that it stands for, such as "▁doc". *Control* tokens, such
 //! as padding and the end token, stand for no text.
 
+mod copying;
 mod marian;
 mod new_pieces;
 mod sentencepiece;
@@ -18,8 +19,11 @@ use doctora_core::{
 };
 use tokenizers::Model;
 
-use self::marian::{Numbering, language_code};
 pub use self::sentencepiece::SentencePieceFiles;
+use self::{
+    copying::ends_in_opening_mark,
+    marian::{Numbering, language_code},
+};
 
 /// How SentencePiece marks the start of a word.
 pub const WORD_START: char = '▁';
@@ -35,6 +39,8 @@ pub struct Tokenizer {
     unknown: Option<u32>,
     /// Only a tokenizer that was made of SentencePiece's files has this.
     numbering: Option<Arc<Numbering>>,
+    /// Only a decoder that copies has this. Its ids come first, and have no `pieces` here.
+    source: Option<Arc<Tokenizer>>,
 }
 
 /// A model's tokenizers, which may be one and the same.
@@ -95,6 +101,7 @@ impl Tokenizer {
             inner,
             pieces,
             numbering: None,
+            source: None,
         })
     }
 
@@ -103,7 +110,7 @@ impl Tokenizer {
         let tokens = self.inner.get_model().tokenize(piece).map_err(failed)?;
         let id_of = |token: &tokenizers::Token| match &self.numbering {
             Some(numbering) => numbering.number(&token.value),
-            None => token.id,
+            None => self.own_token(token.id),
         };
         Ok(tokens.iter().map(id_of).collect())
     }
@@ -159,13 +166,14 @@ impl Tokenizer {
     }
 
     pub fn id(&self, piece: &str) -> Option<u32> {
-        match &self.numbering {
-            Some(numbering) => numbering.ids.get(piece).copied(),
-            None => self.inner.token_to_id(piece),
+        if let Some(numbering) = &self.numbering {
+            return numbering.ids.get(piece).copied();
         }
+        let first_own = self.source.as_ref().map_or(0, |source| source.size());
+        Some(first_own as u32 + self.inner.token_to_id(piece)?)
     }
 
-    /// `None` for a token that is no text.
+    /// `None` for a token that is no text, or can only be copied.
     pub fn piece(&self, token: u32) -> Option<&str> {
         self.pieces.get(token as usize)?.as_deref()
     }
@@ -188,7 +196,8 @@ impl Tokenizer {
 
     fn encode_with_control_tokens(&self, text: &str) -> Result<Vec<u32>> {
         let encoding = self.inner.encode_fast(text, false).map_err(failed)?;
-        Ok(encoding.get_ids().to_vec())
+        let ids = encoding.get_ids().iter();
+        Ok(ids.map(|&id| self.own_token(id)).collect())
     }
 
     /// The tokens that spell `word`. A bare word-boundary piece before it does not count, but an
@@ -204,7 +213,11 @@ impl Tokenizer {
         let gap = GAP.to_string();
         let mut bytes = Vec::new();
         for &token in tokens {
-            let piece = self.piece(token).unwrap_or(&gap);
+            let piece = match self.copied_piece(token) {
+                Some(piece) if ends_in_opening_mark(&bytes) => piece.trim_start_matches(WORD_START),
+                Some(piece) => piece,
+                None => self.piece(token).unwrap_or(&gap),
+            };
             match as_byte(piece) {
                 Some(byte) => bytes.push(byte),
                 None => bytes.extend(piece.bytes()),
@@ -220,6 +233,11 @@ impl Tokenizer {
 
     pub fn is_text(&self, token: u32) -> bool {
         self.piece(token).is_some()
+    }
+
+    /// Whether the token may stand in a translation.
+    pub fn can_write(&self, token: u32) -> bool {
+        self.is_text(token) || self.is_unknown(token) || self.copied_piece(token).is_some()
     }
 
     pub fn unknown(&self) -> Option<u32> {

@@ -46,7 +46,8 @@ impl GapFiller<'_> {
         let mut targets = Vec::new();
         for guess in &guesses {
             let text = format!("{}{}", self.beginning, guess.beginning);
-            targets.push(translator.target_tokenizer.encode(&text)?);
+            let tokenizer = &translator.target_tokenizer;
+            targets.push(tokenizer.encode_translation(&text, self.source)?);
         }
         let scores = likelihoods(&translator.model, self.source, &targets).await?;
         let best = (0..scores.len()).max_by(|&left, &right| scores[left].total_cmp(&scores[right]));

@@ -4,9 +4,11 @@
 //! *pipeline* is either unguarded, which returns what the model writes, or goes through the
 //! *guard*, which keeps links, names and layout and checks each translation. A *mark*, `[+f]` or
 //! `[+m]` in the English, tells a model that was trained on marks which gender to write. A person
-//! is *unstated* if the English does not show their gender, as in "The doctor left".
+//! is *unstated* if the English does not show their gender, as in "The doctor left". A guarded
+//! system that takes marks also *verifies* the genders that it has written, and repairs them.
 
 mod gaps;
+mod genders;
 mod patching;
 mod prompt;
 mod target;
@@ -18,6 +20,7 @@ use std::sync::Arc;
 
 use doctora_core::{
     Beam, Form, Patch,
+    check::Choices,
     error::{Error, Result},
     faithful::{Decoding, Guard, Pipeline, Translation},
     text::spelling::Speller,
@@ -73,8 +76,7 @@ pub struct Translator {
     speller: Arc<Speller>,
     #[doc(hidden)]
     pub takes_marks: bool,
-    /// The grammatical gender for people whose gender a line does not state.
-    unstated: Form,
+    choices: Choices,
     pipeline: Pipeline,
 }
 
@@ -96,7 +98,7 @@ impl Translator {
             target: None,
             prefix: String::new(),
             takes_marks: Config::takes_marks(files.config),
-            unstated: Form::default(),
+            choices: Choices::default(),
             pipeline: Pipeline::Unguarded,
         };
         untargeted.with_target(target)
@@ -123,11 +125,20 @@ impl Translator {
 
     /// This system, giving `form` to people whose gender a line leaves open.
     pub fn with_unstated(&self, form: Form) -> Result<Self> {
+        self.with_choices(Choices {
+            unstated: Some(form.into()),
+            ..self.choices
+        })
+    }
+
+    /// This system, with genders for the speaker, the listener and the other people whose gender a
+    /// line leaves open. The model knows only the last, so the rest needs the guarded pipeline.
+    pub fn with_choices(&self, choices: Choices) -> Result<Self> {
         if !self.takes_marks {
             return Err(Error::NoMarks);
         }
         Ok(Self {
-            unstated: form,
+            choices,
             ..self.clone()
         })
     }
@@ -190,14 +201,19 @@ impl Translator {
     }
 
     /// `translation` of `line`, with the people whose gender the line leaves open in the feminine.
-    /// Its wording stays wherever the model has no clear preference for another. Where the guard
-    /// finds no faithful alternative, `translation` itself is returned.
+    /// A verified system changes just their words. Otherwise the line is translated again, and its
+    /// wording stays wherever the model has no clear preference for another. Where there is no
+    /// faithful alternative, `translation` itself is returned.
     pub async fn feminine_alternative(&self, line: &str, translation: &str) -> Result<String> {
+        let feminine = self.with_unstated(Form::Feminine)?;
+        let inflected = feminine.verify(line, translation).await?;
+        if inflected != translation {
+            return Ok(inflected);
+        }
         let draft = Draft {
             tokens: &self.target_tokenizer.encode(translation)?,
             pull: SAME_WORDING_PULL,
         };
-        let feminine = self.with_unstated(Form::Feminine)?;
         let alternative = feminine.run(&[line], Beam::GREEDY, draft).await?.remove(0);
         if alternative.fault.is_some() {
             return Ok(translation.into());
@@ -222,10 +238,10 @@ impl Translator {
                     model: &writer,
                     language: self.language(),
                     takes_marks: self.takes_marks,
-                    unstated: self.unstated,
+                    unstated: self.unstated(),
                     beam,
                 };
-                guard.translate(lines).await
+                self.translate_and_verify(&guard, lines).await
             }
         }
     }
@@ -235,7 +251,7 @@ impl Translator {
     pub async fn generate(&self, lines: &[impl AsRef<str>], beam: Beam) -> Result<Vec<Vec<u32>>> {
         let mut sources = Vec::new();
         for (line, text) in lines.iter().enumerate() {
-            sources.push(self.source_tokens(text.as_ref(), self.unstated, line)?);
+            sources.push(self.source_tokens(text.as_ref(), self.unstated(), line)?);
         }
         let writer = Writer {
             translator: self,
@@ -255,7 +271,7 @@ impl Translator {
         let model = &self.model;
         let mut inputs = vec![model.start_token];
         inputs.extend(self.target_tokenizer.encode(target)?);
-        let source_tokens = self.source_tokens(source, self.unstated, 0)?;
+        let source_tokens = self.source_tokens(source, self.unstated(), 0)?;
         let mut cache = model.encode(&[&source_tokens]);
         let states = model.decode(&inputs, 1, &mut cache);
         read(model.logits(states)).await

@@ -13,6 +13,7 @@ use doctora_core::{
         erasure::Erasure,
         replacement::{Replacement, ReplacementHeader, Values},
     },
+    weights::Quantized,
 };
 use sha2::{Digest, Sha256};
 use strum::VariantArray;
@@ -80,7 +81,7 @@ fn replace(replacement: &Replacement, model: &mut Transformer, device: &Device) 
         Values::Floats(values) => {
             Matrix::dense(weight, device.floats(values.clone(), shape), device)
         }
-        Values::Int8(values, scales) => {
+        Values::Int8(Quantized { values, scales }) => {
             let int8 = Int8Matrix::new(values, scales.clone(), columns);
             Matrix::quantized(weight, int8, device)
         }

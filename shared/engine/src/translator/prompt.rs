@@ -22,10 +22,10 @@ impl Translator {
     #[doc(hidden)]
     pub fn normalize(&self, line: &str) -> (String, Form) {
         if !self.takes_marks {
-            return (source::normalize(line), self.unstated);
+            return (source::normalize(line), self.unstated());
         }
         let line = marks::in_small_letters(line);
-        let (unstated, rest) = Form::strip_mark(&line).unwrap_or((self.unstated, &line));
+        let (unstated, rest) = Form::strip_mark(&line).unwrap_or((self.unstated(), &line));
         // `source::normalize` lowers a line that is all in capitals. The marks go through it in
         // capitals too, since the small "f" of `[+f]` would keep such a line from being recognised.
         let plain = source::normalize(&with_marks_in_capitals(rest));

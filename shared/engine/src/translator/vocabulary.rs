@@ -37,8 +37,13 @@ pub(super) fn apply(change: &Vocabulary, translator: &mut Translator) -> Result<
             language,
             via,
             layers,
+            copies,
         } => {
-            let tokenizer = Tokenizer::parse(json.as_bytes(), (*size).min(MAX_VOCABULARY))?;
+            let mut tokenizer = Tokenizer::parse(json.as_bytes(), (*size).min(MAX_VOCABULARY))?;
+            let own_size = tokenizer.size();
+            if *copies {
+                tokenizer = tokenizer.after(translator.source_tokenizer.clone());
+            }
             let lacks_token = || Error::Patch("its vocabulary lacks <pad> or </s>".into());
             let start_token = tokenizer.id("<pad>").ok_or_else(lacks_token)?;
             let end_token = tokenizer.id("</s>").ok_or_else(lacks_token)?;
@@ -52,7 +57,7 @@ pub(super) fn apply(change: &Vocabulary, translator: &mut Translator) -> Result<
                 let cause = "its decoder layers are not some of the model's, in order from 0";
                 return Err(Error::Patch(cause.into()));
             }
-            give_target_table(model, tokenizer.size());
+            give_target_table(model, own_size, *copies);
             model.start_token = start_token;
             model.end_token = end_token;
             translator.write_with(tokenizer.into(), Some(language.clone()));
@@ -83,12 +88,24 @@ fn add_pieces(pieces: &[String], translator: &mut Translator) -> Result<()> {
     Ok(())
 }
 
-/// Gives the decoder one table of zeros, with `size` rows, for both its input and its output.
-fn give_target_table(model: &mut Transformer, size: usize) {
+/// Gives the decoder one table of zeros, with `size` rows, for both its input and its output. If
+/// it `copies`, the encoder's table comes before those rows.
+fn give_target_table(model: &mut Transformer, size: usize, copies: bool) {
     let [_, width] = model.output_table.shape();
     model.untie();
     model.has_target_table = true;
-    let table = zeros(TARGET_TABLE, [size, width], &model.device);
+    let table = if copies {
+        let source_table = model.table(Table::Encoder).clone().renamed(TARGET_TABLE);
+        let [source_rows, _] = source_table.shape();
+        model.copyable = source_rows as u32;
+        source_table.extended(zeros(
+            &added_name(TARGET_TABLE),
+            [size, width],
+            &model.device,
+        ))
+    } else {
+        zeros(TARGET_TABLE, [size, width], &model.device)
+    };
     *model.table_mut(Table::DecoderInput) = table.clone();
     *model.table_mut(Table::DecoderOutput) = table;
     model.output_bias = None;

@@ -85,11 +85,12 @@ impl Writer<'_> {
         let mut tokens = Vec::new();
         for word in words {
             for spelling in [word, &word.to_lowercase()] {
-                let longest = tokenizer.encode(spelling)?.into_iter().max_by_key(letters);
-                if let Some(token) = longest
-                    && letters(&token) >= spelling.len().min(MIN_BANNED_LETTERS)
-                {
-                    tokens.push(token);
+                for encoding in tokenizer.encodings(spelling)? {
+                    if let Some(token) = encoding.into_iter().max_by_key(letters)
+                        && letters(&token) >= spelling.len().min(MIN_BANNED_LETTERS)
+                    {
+                        tokens.push(token);
+                    }
                 }
             }
         }
@@ -159,11 +160,16 @@ impl Writer<'_> {
             return Ok(Vec::new());
         }
         let tokenizer = &self.translator.target_tokenizer;
+        // A draft is used only for a single source, from which it may copy words.
+        let draft_tokens = tokenizer.with_copies(self.draft.tokens.to_vec(), &sources[0])?;
         let search = Search {
             model: &self.translator.model,
             allowed: &self.allowed_tokens(banned),
             impossible: tokenizer.impossible(),
-            draft: self.draft,
+            draft: Draft {
+                tokens: &draft_tokens,
+                ..self.draft
+            },
             beginning: &tokenizer.encode(decoding.beginning)?,
         };
 
@@ -192,9 +198,7 @@ impl Writer<'_> {
     fn allowed_tokens(&self, banned: &[u32]) -> Vec<bool> {
         let model = &self.translator.model;
         let tokenizer = &self.translator.target_tokenizer;
-        let is_writable = |token| {
-            tokenizer.is_text(token) || tokenizer.is_unknown(token) || token == model.end_token
-        };
+        let is_writable = |token| tokenizer.can_write(token) || token == model.end_token;
         let vocabulary = 0..model.vocabulary_size() as u32;
         let mut allowed: Vec<bool> = vocabulary.map(is_writable).collect();
         for &token in banned {

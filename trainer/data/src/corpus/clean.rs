@@ -10,6 +10,9 @@ use serde::Serialize;
 
 use super::Pair;
 
+/// As in "construction worker".
+const MAX_NOUN_WORDS: usize = 2;
+
 /// What became of a corpus's pairs. `read` is the sum of the rest.
 #[derive(Clone, Default, Serialize)]
 pub struct Counts {
@@ -89,6 +92,28 @@ impl Cleaner {
         None
     }
 
+    /// A pair for each translation of a dictionary's entry, which has `/` between them.
+    pub fn clean_term(&mut self, entry: &Pair, counts: &mut Counts) -> Vec<Pair> {
+        let source = self.normalize(&entry.source);
+        // Test sets name their people in cells of their own. Such a noun is no test sentence.
+        let is_sentence = source.split_whitespace().count() > MAX_NOUN_WORDS;
+        let mut pairs = Vec::new();
+        for translation in entry.target.split('/') {
+            let target = self.normalize(translation);
+            counts.read += 1;
+            if source.is_empty() || target.is_empty() {
+                counts.empty += 1;
+            } else if is_sentence && self.is_excluded(&source) {
+                counts.in_test_set += 1;
+            } else if !self.seen.insert(hash(&[&source, &target])) {
+                counts.repeated += 1;
+            } else {
+                pairs.push(Pair::new(source.clone(), target));
+            }
+        }
+        pairs
+    }
+
     fn is_excluded(&self, sentence: &str) -> bool {
         // Without a test set, no sentence needs to be hashed.
         if self.excluded.is_empty() || sentence.is_empty() {
@@ -124,6 +149,29 @@ fn ascii_punctuation(typographic: char) -> Option<&'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_dictionary_gives_each_translation_and_loses_only_test_sentences() {
+        let mut cleaner = Cleaner {
+            normalize_punctuation: false,
+            max_words: 50,
+            max_ratio: 2.0,
+            excluded: ["baker", "I am here."].map(identity).into(),
+            seen: HashSet::new(),
+        };
+        let mut targets = |source: &str, target: &str| {
+            let entry = Pair::new(source.into(), target.into());
+            let pairs = cleaner.clean_term(&entry, &mut Counts::default());
+            Vec::from_iter(pairs.into_iter().map(|pair| pair.target))
+        };
+        assert_eq!(
+            targets("baker", "panadero / panadera"),
+            ["panadero", "panadera"]
+        );
+        assert_eq!(targets("maid", "ama de llaves"), ["ama de llaves"]);
+        assert!(targets("baker", "panadero").is_empty());
+        assert!(targets("I am here", "estoy aquí").is_empty());
+    }
 
     #[test]
     fn each_dropped_pair_is_counted_under_its_reason() {

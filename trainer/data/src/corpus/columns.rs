@@ -13,9 +13,9 @@ use super::Pair;
 pub const CORPUS_COLUMNS: [&str; 3] = ["title", "gender", "score"];
 
 /// Where a table has its two sides, counted from 0.
-struct Columns {
-    source: usize,
-    target: usize,
+pub(crate) struct Columns {
+    pub source: usize,
+    pub target: usize,
     /// Whether the `corpus` command wrote the table. That command escapes cells that a spreadsheet
     /// would take for formulas.
     is_escaped: bool,
@@ -26,7 +26,7 @@ struct Columns {
 pub fn read_rows(rows: Rows, languages: [&str; 2], mut take: impl FnMut(Pair)) -> Result<()> {
     let name = rows.name.clone();
     let is_tabbed = rows.table.is_tabbed();
-    let mut columns = Columns::with_text(&rows);
+    let mut columns = Columns::with_text(rows.table.preview());
     let mut may_be_heading = true;
     let mut first_width = None;
     for row in rows {
@@ -69,8 +69,8 @@ impl Columns {
 
     /// The first two columns in which most rows have letters. This skips the number that Tatoeba's
     /// own export has before each sentence.
-    fn with_text(rows: &Rows) -> Self {
-        let preview: Vec<&Row> = rows.table.preview().collect();
+    pub fn with_text<'a>(rows: impl Iterator<Item = &'a Row>) -> Self {
+        let preview: Vec<&Row> = rows.collect();
         let width = preview.iter().map(|row| row.cells.len()).max().unwrap_or(0);
         let mut text_columns = (0..width).filter(|&column| is_mostly_text(&preview, column));
         match (text_columns.next(), text_columns.next()) {
@@ -84,7 +84,7 @@ impl Columns {
     }
 
     /// Where a heading puts the two languages. It gives `None` if `cells` are no heading.
-    fn named_by(cells: &[String], languages: [&str; 2]) -> Result<Option<Self>> {
+    pub fn named_by(cells: &[String], languages: [&str; 2]) -> Result<Option<Self>> {
         let codes: Vec<Option<String>> = cells
             .iter()
             .map(|cell| language_of_heading(cell, languages))

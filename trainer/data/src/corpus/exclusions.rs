@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use doctora_core::everyday;
 use doctora_files::input::{self, Rows};
 
 use super::{gebio, identity};
@@ -19,8 +20,8 @@ pub struct Exclusions {
 }
 
 impl Exclusions {
-    /// Reads test files. Every cell of every line counts as a sentence, so a table, WinoMT or
-    /// `source ||| translation` needs no conversion. GeBioCorpus, a test set of biographies, gives
+    /// Reads test files. Every cell of every line counts as a sentence, so a table, WinoMT, the
+    /// everyday set or `source ||| translation` needs no conversion. GeBioCorpus, a test set of biographies, gives
     /// its people too.
     pub fn read(files: &[PathBuf]) -> Result<Self> {
         let mut exclusions = Self::default();
@@ -48,9 +49,15 @@ impl Exclusions {
             "{name} has <seg> tags; exclude plain text, TSV, CSV, or a file of GeBioCorpus that \
              starts with <doc"
         );
+        if let Ok(rows) = everyday::parse(lines.iter().map(String::as_str)) {
+            let sentences = rows.iter().map(|row| identity(&row.english));
+            self.sentences.extend(sentences);
+        }
         for line in &lines {
             for cell in line.split('\t') {
-                self.sentences.extend(cell.split("|||").map(identity));
+                // MT-GenEval has `<sep>` between a sentence and the one before it.
+                let sentences = cell.split("|||").flat_map(|side| side.split("<sep>"));
+                self.sentences.extend(sentences.map(identity));
             }
         }
         if name.to_lowercase().contains(".csv") {

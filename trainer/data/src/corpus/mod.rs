@@ -8,6 +8,7 @@ mod focus;
 pub mod gebio;
 mod read;
 pub mod sentences;
+mod swap;
 mod tmx;
 mod upstream;
 mod years;
@@ -20,8 +21,10 @@ pub use self::{
     exclusions::Exclusions,
     focus::Focus,
     read::{is_tmx, read},
+    swap::Swapper,
     upstream::Upstream,
 };
+pub(crate) use self::{columns::Columns, tmx::declared_encoding};
 
 /// A sentence and its translation.
 #[derive(Clone, Debug, PartialEq)]

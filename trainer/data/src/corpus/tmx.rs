@@ -53,7 +53,7 @@ pub fn read(path: &Path, languages: [&str; 2], take: impl FnMut(Pair)) -> Result
 
 /// The encoding that the XML declaration names. If the declaration can be read as ASCII, the file
 /// is not in UTF-16, whatever it says.
-fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
+pub(crate) fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
     let Ok(Event::Decl(declaration)) = Reader::from_reader(start).read_event() else {
         return None;
     };

@@ -149,7 +149,8 @@ impl Generator {
 fn shared_nouns(files: &Files, english: &Grammar, target: &Grammar) -> Result<Vec<PersonNoun>> {
     let mut nouns = files.table(&NOUNS, "en", |row| {
         let word = cell(row, &["word"])?;
-        if !english.nouns.contains_key(word) || !target.nouns.contains_key(word) {
+        let is_shared = english.nouns.contains_key(word) && target.nouns.contains_key(word);
+        if !is_shared || row.get("extra").is_some() {
             return Ok(None);
         }
         Ok(Some(PersonNoun {

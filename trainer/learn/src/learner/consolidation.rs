@@ -4,6 +4,7 @@
 
 use burn::tensor::Tensor;
 use doctora_core::error::Result;
+use doctora_engine::model::ProductType;
 
 use super::{Example, Learner, Settings, gradients::Gradients, plan::Place, scalar, target_tokens};
 
@@ -49,7 +50,7 @@ impl Learner {
             // squares. `gradients` gives their mean, whose square times the number of tokens is
             // therefore about their mean square.
             let factor = weight * target_tokens(batch) as f32 / batches.len() as f32;
-            let gradients = whole.gradients(batch, None)?;
+            let gradients = whole.gradients(batch, ProductType::F32)?;
             for (stiffness, gradient) in stiffnesses.iter_mut().zip(gradients.tensors) {
                 stiffness.inplace(|sum| sum + gradient.clone() * gradient * factor);
             }

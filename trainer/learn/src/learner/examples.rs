@@ -69,7 +69,9 @@ impl<'a> ExampleMaker<'a> {
         };
         if !target.is_empty() {
             let cased = self.cased(target);
-            example.target = self.targets.encode(&cased)?;
+            let own_tokens = self.targets.encode(&cased)?;
+            let tokenizer = self.targets.tokenizer;
+            example.target = tokenizer.with_copies(own_tokens, &example.source)?;
         }
         if example.source.len() > MAX_TOKENS || example.target.len() > MAX_TOKENS {
             return Ok(None);
@@ -78,19 +80,27 @@ impl<'a> ExampleMaker<'a> {
     }
 
     /// Spreads a flag from words to tokens: each token of `target` gets `holds(index of its word)`.
-    /// The end token counts as one more word. `target` must have gone through [`Self::example`],
-    /// which remembers each word's tokens.
-    pub fn by_word(&self, target: &str, mut holds: impl FnMut(usize) -> bool) -> Vec<bool> {
+    /// The end token counts as one more word. `example` is what [`Self::example`] made of `target`.
+    pub fn by_word(
+        &self,
+        example: &Example,
+        target: &str,
+        mut holds: impl FnMut(usize) -> bool,
+    ) -> Result<Vec<bool>> {
         let cased = self.cased(target);
         let mut by_token = Vec::new();
         let mut index = 0;
         for word in cased.split_whitespace() {
-            let token_count = self.targets.known.get(word).map_or(0, Vec::len);
-            by_token.extend(iter::repeat_n(holds(index), token_count));
+            let own_tokens = self.targets.known.get(word).cloned().unwrap_or_default();
+            let tokens = self
+                .targets
+                .tokenizer
+                .with_copies(own_tokens, &example.source)?;
+            by_token.extend(iter::repeat_n(holds(index), tokens.len()));
             index += 1;
         }
         by_token.push(holds(index));
-        by_token
+        Ok(by_token)
     }
 
     /// `mention`, with its places changed from indices of `source`'s words to indices of its
@@ -126,14 +136,14 @@ impl<'a> ExampleMaker<'a> {
 
 /// Encodes text word by word, which gives the same tokens since no piece spans a space. It
 /// remembers each word's tokens, and so is many times faster on a corpus.
-struct WordEncoder<'a> {
+pub(super) struct WordEncoder<'a> {
     tokenizer: &'a Tokenizer,
     end_token: u32,
     known: HashMap<String, Vec<u32>>,
 }
 
 impl<'a> WordEncoder<'a> {
-    fn new(tokenizer: &'a Tokenizer, end_token: u32) -> Self {
+    pub fn new(tokenizer: &'a Tokenizer, end_token: u32) -> Self {
         Self {
             tokenizer,
             end_token,
@@ -142,7 +152,7 @@ impl<'a> WordEncoder<'a> {
     }
 
     /// The tokens of `text`, with the end token.
-    fn encode(&mut self, text: &str) -> Result<Vec<u32>> {
+    pub fn encode(&mut self, text: &str) -> Result<Vec<u32>> {
         let mut tokens = Vec::with_capacity(text.len());
         for word in text.split_whitespace() {
             if let Some(word_tokens) = self.known.get(word) {

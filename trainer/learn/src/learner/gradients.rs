@@ -1,11 +1,11 @@
 //! The gradient of a step. Each worker takes its share of every batch: on the CPU a worker is some
 //! of the cores, and otherwise it is a GPU.
 
-use burn::tensor::{FloatDType, Tensor};
+use burn::tensor::Tensor;
 use doctora_core::error::Result;
 use doctora_engine::{
     Device,
-    model::{Dropout, Transformer},
+    model::{Dropout, ProductType, Transformer},
 };
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -57,18 +57,17 @@ struct Pass<'a> {
     /// The model as it was before this training, on the worker's device.
     start: &'a Transformer,
     dropout: Dropout,
-    product_type: Option<FloatDType>,
+    product_type: ProductType,
     /// The target tokens of all workers and batches, by which the loss is divided.
     step_tokens: f32,
 }
 
 impl Learner {
-    /// The loss and its gradient over all `batches`, with matrix products in `product_type`, or in
-    /// f32 if that is `None`.
+    /// The loss and its gradient over all `batches`, with matrix products in `product_type`.
     pub(super) fn gradients(
         &self,
         batches: &[Vec<&Example>],
-        product_type: Option<FloatDType>,
+        product_type: ProductType,
     ) -> Result<Gradients> {
         let by_worker = self.workers.each(|worker| {
             let share = self.share(worker, batches, product_type);
@@ -99,7 +98,7 @@ impl Learner {
         &self,
         worker: usize,
         batches: &[Vec<&Example>],
-        product_type: Option<FloatDType>,
+        product_type: ProductType,
     ) -> Result<Option<Gradients>> {
         let start = &self.replicas[worker % self.replicas.len()];
         // Each worker has its own stream at each step, so a resumed run draws the same masks.
@@ -138,13 +137,11 @@ impl Learner {
         }
         let mut model = self.plan.fill(pass.start, &leaves);
         model.dropout = pass.dropout.clone();
-        for weight in model.parameters() {
-            weight.matrix.product_type = pass.product_type;
-        }
+        model.multiply_in(pass.product_type);
 
         let objective = self.objective(pass.start, &leaves);
         let loss = objective.summed(&model, examples) / pass.step_tokens;
-        let is_scaled = pass.product_type == Some(FloatDType::F16);
+        let is_scaled = pass.product_type == ProductType::F16;
         let scale = if is_scaled { LOSS_SCALE } else { 1.0 };
         let mut found = (loss.clone() * scale).backward();
 

@@ -7,14 +7,14 @@
 use burn::tensor::{Tensor, activation::log_softmax};
 use doctora_engine::{
     Device,
-    model::{Cache, Transformer},
+    model::{Cache, ProductType, Shortlist, Transformer},
 };
 
 use super::{Example, cpu, reading};
 
 /// What each row of logits should have predicted.
 pub(super) enum Targets {
-    /// The right token for each row. `smoothing` is the share of probability that is taken from
+    /// The right column for each row. `smoothing` is the share of probability that is taken from
     /// that token and spread evenly over the vocabulary.
     Tokens { tokens: Vec<u32>, smoothing: f32 },
     /// Another model's `[rows, vocabulary]` predictions.
@@ -42,11 +42,13 @@ impl Targets {
         losses.flatten(0, 1)
     }
 
-    fn loss(&self, logits: Tensor<2>, device: &Device) -> Tensor<1> {
-        if device.is_cpu() {
-            cpu::loss(&logits, self)
+    fn loss(&self, logits: Tensor<2>, model: &Transformer) -> Tensor<1> {
+        if model.device.is_cpu() {
+            // Rounding to 16-bit integers would drop the many tiny values, and so bias the gradient.
+            let thins = model.output_table.product_type == ProductType::Int16;
+            cpu::loss(&logits, self, thins)
         } else {
-            self.plain_loss(logits, device)
+            self.plain_loss(logits, &model.device)
         }
     }
 }
@@ -120,14 +122,17 @@ impl Objective<'_> {
     /// The loss of each target token that its example does not ignore. Replayed examples come last
     /// in `batch`.
     fn translation(self, model: &Transformer, batch: &[&Example], cache: Cache) -> Vec<Tensor<1>> {
-        let device = &model.device;
         let first_replayed = batch.partition_point(|example| !example.is_replay);
         let (learned, replayed) = batch.split_at(first_replayed);
         let states = decoder_states(model, batch, cache);
 
+        let shortlist = shortlist(model, batch);
         let mut tokens = Vec::new();
         for example in learned {
-            tokens.extend(example.counted().map(|place| example.target[place]));
+            for place in example.counted() {
+                let column = shortlist.column(example.target[place]);
+                tokens.push(column.expect("the shortlist has the targets") as u32);
+            }
         }
         let [count, _] = states.dims();
         let learned_count = tokens.len();
@@ -143,23 +148,40 @@ impl Objective<'_> {
                 tokens,
                 smoothing: self.smoothing,
             };
-            terms.push(targets.loss(model.logits(learned_states), device));
+            terms.push(targets.loss(shortlist.logits(learned_states), model));
         }
         if replayed_count > 0 {
-            let teacher = self.parents_predictions(replayed);
-            let logits = model.logits(states.narrow(0, learned_count, replayed_count));
-            terms.push(teacher.loss(logits, device) * self.drift);
+            let teacher = self.parents_predictions(replayed, batch);
+            let logits = shortlist.logits(states.narrow(0, learned_count, replayed_count));
+            terms.push(teacher.loss(logits, model) * self.drift);
         }
         terms
     }
 
-    fn parents_predictions(self, batch: &[&Example]) -> Targets {
-        let cache = self.parent.encode(&sources(batch));
-        let states = decoder_states(self.parent, batch, cache);
+    /// For the `replayed` examples, with the columns of their whole `batch`.
+    fn parents_predictions(self, replayed: &[&Example], batch: &[&Example]) -> Targets {
+        let cache = self.parent.encode(&sources(replayed));
+        let states = decoder_states(self.parent, replayed, cache);
         Targets::Teacher {
-            logits: Box::new(self.parent.logits(states)),
+            logits: Box::new(shortlist(self.parent, batch).logits(states)),
         }
     }
+}
+
+/// The tokens that are scored. A decoder that copies also gets some that no source has, different
+/// ones in each batch. It thus learns to keep all of them low, for programs that score every token.
+fn shortlist(model: &Transformer, batch: &[&Example]) -> Shortlist {
+    const OUTSIDER_STRIDE: usize = 128;
+    let source_tokens = sources(batch).concat();
+    let checksum: usize = source_tokens.iter().map(|&token| token as usize).sum();
+    let first_outsider = (checksum % OUTSIDER_STRIDE) as u32;
+    let outsiders = (first_outsider..model.copyable).step_by(OUTSIDER_STRIDE);
+    // A target may have the unknown token although its source does not.
+    let target_tokens = batch
+        .iter()
+        .flat_map(|example| example.target.iter().copied());
+    let copied = target_tokens.filter(|&token| token < model.copyable);
+    model.shortlist(outsiders.chain(source_tokens).chain(copied))
 }
 
 fn sources<'a>(batch: &[&'a Example]) -> Vec<&'a [u32]> {

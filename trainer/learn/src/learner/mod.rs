@@ -22,13 +22,18 @@ mod settings;
 mod tests;
 pub mod vocabulary;
 
-use burn::tensor::{FloatDType, Tensor};
+use burn::tensor::Tensor;
 use doctora_core::{
     Patch,
     error::{Error, Result},
     patch::vocabulary::Vocabulary,
 };
-use doctora_engine::{Translator, device::read, model::Transformer, workers::Workers};
+use doctora_engine::{
+    Translator,
+    device::read,
+    model::{ProductType, Transformer},
+    workers::Workers,
+};
 use rayon::prelude::*;
 
 use self::{
@@ -64,8 +69,7 @@ pub struct Learner {
     /// The penalties that hold weights near the parent's. There are none until
     /// [`Self::consolidate`] is called.
     anchors: Vec<Anchor>,
-    /// The type of the matrix products, if not f32.
-    product_type: Option<FloatDType>,
+    product_type: ProductType,
     steps: u32,
 }
 
@@ -138,8 +142,7 @@ impl Learner {
 
     /// The type of the matrix products. It goes back to f32 once 16 bits have overflowed.
     pub fn precision(&self) -> String {
-        let product_type = self.product_type.unwrap_or(FloatDType::F32);
-        format!("{product_type:?}").to_lowercase()
+        self.product_type.to_string()
     }
 
     /// One update from the gradient of all `batches`. Returns their mean loss for a target token.
@@ -154,13 +157,13 @@ impl Learner {
         self.add_penalty(&mut gradients)?;
         let length = gradients.length(device)?;
         if !(gradients.loss + length).is_finite() {
-            if self.product_type.is_none() {
+            if self.product_type == ProductType::F32 {
                 return Err(Error::Training(format!(
                     "the loss is not a number at step {step}; lower the rate"
                 )));
             }
             // The 16 bits may have overflowed, so this step and all later ones are in f32.
-            self.product_type = None;
+            self.product_type = ProductType::F32;
             return self.step(batches, rate);
         }
 

@@ -119,8 +119,7 @@ fn to_replacement(weight: String, tensor: &Tensor<2>, int8: bool) -> Result<Repl
     let floats = host(tensor)?;
     let values = if int8 && is_worth_quantizing(shape) {
         let [_, columns] = shape;
-        let (integers, scales) = quantize_rows(&floats, columns);
-        Values::Int8(integers, scales)
+        Values::Int8(quantize_rows(&floats, columns))
     } else {
         Values::Floats(floats)
     };

@@ -9,6 +9,7 @@ use burn::tensor::Tensor;
 use doctora_core::{
     Part,
     error::{Error, Result},
+    patch::vocabulary::TARGET_TABLE,
 };
 use doctora_engine::model::{LowRank, Matrix, Role, Transformer};
 use rand::{Rng, SeedableRng};
@@ -95,8 +96,10 @@ impl Planned {
 
             let mut matrix = weight.matrix;
             let has_new_rows = matrix.added_rows().is_some_and(|rows| is_new(rows));
+            // The rows with which a decoder copies must stay the same as the encoder's.
+            let has_copied_rows = model.copyable > 0 && matrix.name() == TARGET_TABLE;
             // The table's old rows stay as they are, so only its added rows are planned.
-            if has_new_rows && !is_whole {
+            if has_copied_rows || (has_new_rows && !is_whole) {
                 matrix = matrix.added_rows().expect("it has them");
             }
             // A tied table comes several times.

@@ -4,7 +4,7 @@
 
 use burn::tensor::FloatDType;
 use doctora_core::Part;
-use doctora_engine::{Device, model::cpu::has_bfloat16};
+use doctora_engine::{Device, model::ProductType};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone)]
@@ -38,34 +38,34 @@ pub struct Settings {
     pub seed: u64,
 }
 
-/// The floats of matrix products. Weights, sums and the optimiser are always f32.
+/// The numbers of matrix products. Weights, sums and the optimiser are always f32.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Precision {
     /// 16 bits on a real GPU that has them.
     Auto,
-    /// 16 bits on any GPU or CPU that has them.
+    /// 16 bits on any GPU that has them, and on every CPU.
     Half,
     Full,
 }
 
 impl Precision {
-    /// The 16-bit type in which `device` is to multiply matrices, or `None` for f32.
-    pub(super) fn product_type(self, device: &Device) -> Option<FloatDType> {
+    pub(super) fn product_type(self, device: &Device) -> ProductType {
         let wants_16_bits = match self {
             Self::Auto => !device.is_cpu() && !device.is_emulated(),
             Self::Half => true,
             Self::Full => false,
         };
         if !wants_16_bits {
-            return None;
+            ProductType::F32
+        } else if device.is_cpu() {
+            ProductType::Int16
+        } else if device.burn.supports_dtype(FloatDType::BF16) {
+            ProductType::Bf16
+        } else if device.burn.supports_dtype(FloatDType::F16) {
+            ProductType::F16
+        } else {
+            ProductType::F32
         }
-        if device.is_cpu() {
-            return has_bfloat16().then_some(FloatDType::BF16);
-        }
-        let by_preference = [FloatDType::BF16, FloatDType::F16];
-        by_preference
-            .into_iter()
-            .find(|&float| device.burn.supports_dtype(float))
     }
 }

@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, fs, slice};
 
 use doctora_core::{Error, Form, Part, Patch};
 use doctora_data::corpus::Mention;
-use doctora_engine::{Device, ModelFiles, Translator, model::Role};
+use doctora_engine::{
+    Device, ModelFiles, Translator,
+    model::{ProductType, Role},
+};
 use serde::Deserialize;
 
 use super::{
@@ -140,7 +143,10 @@ fn losses_gradients_and_adam_steps_equal_pytorch() {
         // PyTorch had one batch, so this also shows that accumulating changes nothing.
         let batches = [batch(&examples[..3]), batch(&examples[3..])];
         let mut learner = new_learner(&translator, settings());
-        let gradients = learner.gradients(&batches, None).unwrap().tensors;
+        let gradients = learner
+            .gradients(&batches, ProductType::F32)
+            .unwrap()
+            .tensors;
         assert_eq!(gradients.len(), expected.gradients.len(), "{name}");
         for (parameter, gradient) in learner.parameters.iter().zip(gradients) {
             let values = host(&gradient).unwrap();

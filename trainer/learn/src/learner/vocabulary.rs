@@ -3,7 +3,7 @@
 //! row starts as the mean row of the tokens with which the *parent*, the model that training goes
 //! on from, spells the piece.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use doctora_core::{
     Patch,
@@ -21,7 +21,7 @@ use doctora_engine::{
 };
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-use super::{byte_pairs, host};
+use super::{byte_pairs, examples::WordEncoder, host};
 
 /// How much of a new word's row comes from the source word that it most often translates.
 const TRANSLATION_SHARE: f32 = 0.6;
@@ -68,17 +68,29 @@ fn as_stored(piece: &str) -> String {
     piece.nfc().map(mark_space).collect()
 }
 
-/// Gives the decoder a vocabulary of its own, of up to `size` pieces learned from the targets of
-/// `pairs`. With `layers`, the decoder keeps only the layers with those numbers.
-pub fn new_target(
-    parent: &Translator,
-    language: &str,
-    size: usize,
-    layers: Option<Vec<usize>>,
-    pairs: &[[&str; 2]],
-) -> Result<Patch> {
+/// What a decoder for a new language is to be like.
+pub struct NewTarget<'a> {
+    pub language: &'a str,
+    /// The most pieces of its own.
+    pub size: usize,
+    /// The numbers of the parent's layers that it keeps, if not all.
+    pub layers: Option<Vec<usize>>,
+    /// Whether it can also write the tokens of its source.
+    pub copies: bool,
+}
+
+/// Gives the decoder a vocabulary of its own, which is learned from the targets of `pairs`.
+pub fn new_target(parent: &Translator, wanted: NewTarget, pairs: &[[&str; 2]]) -> Result<Patch> {
     check_changeable(parent)?;
-    let learned = byte_pairs::learn(size, pairs.iter().map(|&[_, target]| target))?;
+    let texts = pairs.iter().map(|&[source, target]| {
+        if wanted.copies {
+            without_shared_names(target, source)
+        } else {
+            target.to_owned()
+        }
+    });
+    let texts: Vec<String> = texts.collect();
+    let learned = byte_pairs::learn(wanted.size, texts.iter().map(String::as_str))?;
     let tokenizer = Tokenizer::parse(learned.json.as_bytes(), learned.size)?;
     let sources = likeliest_sources(&parent.source_tokenizer, &tokenizer, pairs)?;
 
@@ -91,15 +103,31 @@ pub fn new_target(
             None => output_row(parent, model.start_token)?,
         });
     }
-    let table = replacement(TARGET_TABLE.into(), rows);
+    let table_name = if wanted.copies {
+        added_name(TARGET_TABLE)
+    } else {
+        TARGET_TABLE.into()
+    };
+    let table = replacement(table_name, rows);
     let vocabulary = Vocabulary::Target {
         tokenizer: learned.json,
         size: learned.size,
-        language: language.into(),
+        language: wanted.language.into(),
         via: parent.target().map(String::from),
-        layers,
+        layers: wanted.layers,
+        copies: wanted.copies,
     };
     Ok(patch(parent, vocabulary, vec![table]))
+}
+
+/// `target` without the names that `source` has too. They will be copied, and need no pieces.
+fn without_shared_names(target: &str, source: &str) -> String {
+    let is_shared_name = |word: &str| {
+        let bare = word.trim_matches(|letter: char| !letter.is_alphanumeric());
+        bare.starts_with(char::is_uppercase) && source.contains(bare)
+    };
+    let words = target.split(' ').filter(|word| !is_shared_name(word));
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// The starting row of a new target piece. If the piece starts a word, its row is moved towards
@@ -146,13 +174,15 @@ fn likeliest_sources(
     let mut source_tokens_of_pair = Vec::new();
     let mut source_counts = vec![0u32; source_size];
     let mut pairs_of_target = HashMap::<u32, Vec<usize>>::new();
+    let mut sources = WordEncoder::new(source_tokenizer, 0);
+    let mut targets = WordEncoder::new(target_tokenizer, 0);
     for (index, [source, target]) in pairs.iter().enumerate() {
-        let source_tokens = distinct_tokens(source_tokenizer, source)?;
+        let source_tokens = distinct_tokens(&mut sources, source)?;
         for &token in &source_tokens {
             source_counts[token as usize] += 1;
         }
         source_tokens_of_pair.push(source_tokens);
-        for token in distinct_tokens(target_tokenizer, target)? {
+        for token in distinct_tokens(&mut targets, target)? {
             pairs_of_target.entry(token).or_default().push(index);
         }
     }
@@ -178,9 +208,13 @@ fn likeliest_sources(
     Ok(likeliest)
 }
 
-fn distinct_tokens(tokenizer: &Tokenizer, text: &str) -> Result<Vec<u32>> {
-    let distinct: HashSet<u32> = tokenizer.encode(text)?.into_iter().collect();
-    Ok(distinct.into_iter().collect())
+fn distinct_tokens(encoder: &mut WordEncoder, text: &str) -> Result<Vec<u32>> {
+    let mut tokens = encoder.encode(text)?;
+    // The last one is the end token.
+    tokens.pop();
+    tokens.sort_unstable();
+    tokens.dedup();
+    Ok(tokens)
 }
 
 fn replacement(weight: String, rows: Vec<Vec<f32>>) -> Replacement {

@@ -14,10 +14,10 @@ use doctora_core::{
     gender::{Detector, Reading, Statement, find_people},
     text::other_language,
 };
-use doctora_data::corpus::{Cleaner, Counts, Exclusions, Pair, identity};
+use doctora_data::corpus::{Cleaner, Counts, Exclusions, Pair, Swapper, identity};
 use doctora_files::progress::Progress;
 use rand::{
-    SeedableRng,
+    Rng, SeedableRng,
     seq::{IndexedRandom, SliceRandom},
 };
 use rand_chacha::ChaCha8Rng;
@@ -61,7 +61,7 @@ pub fn prepare<'a>(recipe: &'a Recipe, target: &str) -> Result<Vec<PreparedCorpu
     let mut corpora = Vec::new();
     for settings in &recipe.corpus {
         let mut corpus = PreparedCorpus::read(settings, &sources, &mut cleaner, &mut rng)?;
-        if !settings.generated {
+        if !settings.generated && !settings.terms {
             check_languages(&corpus.pairs, &recipe.source, target)
                 .with_context(|| corpus.summary.origin.name())?;
         }
@@ -71,7 +71,7 @@ pub fn prepare<'a>(recipe: &'a Recipe, target: &str) -> Result<Vec<PreparedCorpu
         }
         ensure!(
             settings.role == Role::Learn || !corpus.pairs.is_empty(),
-            "no pair is left of a corpus to replay, reread or consolidate"
+            "no pair is left of a corpus to replay, reread, consolidate or validate"
         );
         corpora.push(corpus);
     }
@@ -79,9 +79,18 @@ pub fn prepare<'a>(recipe: &'a Recipe, target: &str) -> Result<Vec<PreparedCorpu
     if recipe.data.balance {
         balance(&mut corpora, &mut rng)?;
     }
-    let validation_sources = choose_validation_sources(&corpora, recipe.data.validation, &mut rng);
+    let mut validation_sources =
+        choose_validation_sources(&corpora, recipe.data.validation, &mut rng);
+    for corpus in &corpora {
+        if corpus.settings.role == Role::Validate {
+            validation_sources.extend(corpus.pairs.iter().map(|pair| identity(&pair.source)));
+        }
+    }
     for corpus in &mut corpora {
         corpus.hold_out(&validation_sources);
+    }
+    if recipe.data.swap > 0.0 {
+        add_swapped_pairs(&mut corpora, recipe.data.swap, &mut rng);
     }
     Ok(corpora)
 }
@@ -102,8 +111,10 @@ impl<'a> PreparedCorpus<'a> {
         let mut counts = Counts::default();
         let progress = Progress::items("Pairs read", None);
         let origin = sources.read(settings, rng, |pair| {
-            if let Some(cleaned) = cleaner.clean(pair, &mut counts) {
-                pairs.push(cleaned);
+            if settings.terms {
+                pairs.extend(cleaner.clean_term(&pair, &mut counts));
+            } else {
+                pairs.extend(cleaner.clean(pair, &mut counts));
             }
             progress.advance(1);
         })?;
@@ -115,7 +126,11 @@ impl<'a> PreparedCorpus<'a> {
             settings,
             pairs,
             held_out: Vec::new(),
-            summary: Summary { origin, counts },
+            summary: Summary {
+                origin,
+                counts,
+                swapped: 0,
+            },
         })
     }
 
@@ -221,6 +236,25 @@ fn has_feminine_pronoun(english: &str) -> bool {
     english
         .split(|character: char| !character.is_alphabetic())
         .any(|word| matches!(word.to_lowercase().as_str(), "she" | "her"))
+}
+
+/// Adds a second version of `share` of the learned sentences with names or numbers, in which others
+/// take their place on both sides.
+fn add_swapped_pairs(corpora: &mut [PreparedCorpus], share: f64, rng: &mut ChaCha8Rng) {
+    let swapper = Swapper::new(corpora.iter().flat_map(|corpus| &corpus.pairs));
+    for corpus in corpora {
+        if corpus.settings.role != Role::Learn || corpus.settings.terms {
+            continue;
+        }
+        let mut swapped = Vec::new();
+        for pair in &corpus.pairs {
+            if rng.random_bool(share) {
+                swapped.extend(swapper.swap(pair, rng));
+            }
+        }
+        corpus.summary.swapped = swapped.len();
+        corpus.pairs.extend(swapped);
+    }
 }
 
 /// Samples each gender's corpora down to the size of the smallest gender's.

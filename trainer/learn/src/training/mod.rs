@@ -28,6 +28,7 @@ use doctora_files::{
     say,
 };
 use doctora_systems::{
+    System,
     device::{self, DeviceChoice},
     trial::Trial,
 };
@@ -37,8 +38,11 @@ pub use self::{
     recipe::{Recipe, VERSION as RECIPE_VERSION, parse_table, read_table},
 };
 use self::{provenance::Provenance, result::RunResult, run::Run, start::Start};
+use crate::learner::Learner;
 
 const VALIDATION_FILE: &str = "validation.tsv";
+/// The subfolder with the model at the end of the plateau, from which other runs can go on.
+const BEFORE_FALL: &str = "before-fall";
 
 #[must_use]
 pub enum Outcome {
@@ -98,6 +102,10 @@ pub fn train(recipe: &Recipe, out: Option<&Path>, device: DeviceChoice) -> Resul
         folder: &folder,
         corpora: &start.examples.corpora,
         validation: &start.examples.validation,
+        before_fall: &|learner| {
+            let folder = out.join(BEFORE_FALL);
+            save_model(&start.system, learner, &provenance, false, &folder)
+        },
     };
     let history = run.train(&mut start.learner)?;
 
@@ -115,7 +123,13 @@ pub fn train(recipe: &Recipe, out: Option<&Path>, device: DeviceChoice) -> Resul
         let pairs = corpus::to_tsv(&start.validation_pairs);
         output::write(&out.join(VALIDATION_FILE), pairs.as_bytes())?;
     }
-    save_model(recipe, &mut start, &provenance, out)?;
+    save_model(
+        &start.system,
+        &start.learner,
+        &provenance,
+        recipe.training.int8,
+        out,
+    )?;
     folder.finish()?;
 
     Ok(conclude(&name, start.learner.steps(), fault, worked_before))
@@ -159,20 +173,19 @@ fn consolidate(recipe: &Recipe, start: &mut Start) -> Result<()> {
 
 /// Saves what was learned as a patch for the parent, or else as a model that stands alone.
 fn save_model(
-    recipe: &Recipe,
-    start: &mut Start,
+    parent: &System,
+    learner: &Learner,
     provenance: &Provenance,
+    int8: bool,
     out: &Path,
 ) -> Result<()> {
-    let Start {
-        system, learner, ..
-    } = start;
-    match learner.patch(provenance.for_sharing(), recipe.training.int8)? {
+    match learner.patch(provenance.for_sharing(), int8)? {
         Some(patch) => {
+            let mut system = parent.clone();
             system.patches.push(patch);
             system.save(out)
         }
-        None => system.export(&learner.translator(), out),
+        None => parent.export(&learner.translator(), out),
     }
 }
 

@@ -54,6 +54,8 @@ pub struct Run<'a> {
     pub folder: &'a RunFolder,
     pub corpora: &'a [WeightedCorpus],
     pub validation: &'a [Example],
+    /// Is called at the last step before the rate falls from its plateau.
+    pub before_fall: &'a dyn Fn(&Learner) -> Result<()>,
 }
 
 impl Run<'_> {
@@ -80,6 +82,9 @@ impl Run<'_> {
             let rate = training.rate_at(step, last_step.unwrap_or(u32::MAX));
             self.take_step(learner, &mut batches, rate, &mut state)?;
 
+            if last_step.and_then(|last| training.last_level_step(last)) == Some(step) {
+                (self.before_fall)(learner)?;
+            }
             let is_last = Some(step) == last_step;
             let validates =
                 !validation.is_empty() && (step.is_multiple_of(validate_every) || is_last);

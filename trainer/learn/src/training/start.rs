@@ -18,7 +18,10 @@ use super::{
     tokenize::Examples,
 };
 use crate::{
-    learner::{Architecture, Learner, NewModel, vocabulary},
+    learner::{
+        Architecture, Learner, NewModel,
+        vocabulary::{self, NewTarget},
+    },
     memory,
 };
 
@@ -59,7 +62,11 @@ impl Start {
         let corpora = data::prepare(recipe, &target)?;
         announce(&corpora);
         let trial_sentences = trial_sentences(&corpora);
-        let sample = vocabulary_sample(&corpora);
+        let sample = if recipe.vocabulary.copy {
+            weighted_sample(&corpora)
+        } else {
+            vocabulary_sample(&corpora)
+        };
         ensure!(!sample.is_empty(), "no pair is left to train on");
 
         let mut model = match parent {
@@ -187,8 +194,13 @@ fn new_learner(
             Some(decoder)
         } else {
             say!("Learning a target vocabulary of up to {size} pieces");
-            let layers = settings.layers.clone();
-            Some(vocabulary::new_target(model, target, size, layers, sample)?)
+            let wanted = NewTarget {
+                language: target,
+                size,
+                layers: settings.layers.clone(),
+                copies: settings.copy,
+            };
+            Some(vocabulary::new_target(model, wanted, sample)?)
         }
     } else if !settings.pieces.is_empty() {
         Some(vocabulary::add_pieces(model, &settings.pieces)?)
@@ -238,4 +250,32 @@ fn vocabulary_sample<'a>(corpora: &'a [PreparedCorpus]) -> Vec<[&'a str; 2]> {
     let stride_for_bytes = bytes.div_ceil(VOCABULARY_BYTES);
     let stride = stride_for_count.max(stride_for_bytes).max(1);
     pairs.step_by(stride).collect()
+}
+
+/// As [`vocabulary_sample`], but each corpus has a part in proportion to its weight. A decoder that
+/// copies has room for rare words, so its sample is larger.
+fn weighted_sample<'a>(corpora: &'a [PreparedCorpus]) -> Vec<[&'a str; 2]> {
+    const BYTES: f64 = 3.0 * VOCABULARY_BYTES as f64;
+    let mut weighted_bytes = 0.0;
+    for corpus in corpora {
+        let lengths = corpus
+            .pairs
+            .iter()
+            .map(|pair| pair.source.len() + pair.target.len());
+        weighted_bytes += corpus.settings.weight * lengths.sum::<usize>() as f64;
+    }
+    let share = (BYTES / weighted_bytes).min(1.0);
+
+    let mut sample = Vec::new();
+    let mut owed = 0.0;
+    for corpus in corpora {
+        for pair in &corpus.pairs {
+            owed += corpus.settings.weight * share;
+            while owed >= 1.0 {
+                sample.push([pair.source.as_str(), pair.target.as_str()]);
+                owed -= 1.0;
+            }
+        }
+    }
+    sample
 }

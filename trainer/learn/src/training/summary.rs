@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use doctora_data::corpus::Counts;
 use serde::Serialize;
 
-use super::sources::Origin;
+use super::{recipe::is_default, sources::Origin};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -13,6 +13,9 @@ pub struct Summary {
     pub origin: Origin,
     #[serde(flatten)]
     pub counts: Counts,
+    /// How many pairs were added with other names and numbers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub swapped: usize,
 }
 
 impl Display for Summary {
@@ -39,6 +42,13 @@ impl Display for Summary {
             if count > 0 {
                 write!(formatter, "; {count} {reason}")?;
             }
+        }
+        if self.swapped > 0 {
+            write!(
+                formatter,
+                "; {} more with names and numbers swapped",
+                self.swapped
+            )?;
         }
         Ok(())
     }

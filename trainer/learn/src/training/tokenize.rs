@@ -38,6 +38,7 @@ impl Examples {
 
         self.validation.extend(held_out);
         match role {
+            Role::Validate => {}
             Role::Consolidate => self.to_consolidate.extend(examples),
             Role::Learn | Role::Replay | Role::Reread => self.corpora.push(WeightedCorpus {
                 examples,
@@ -95,7 +96,7 @@ fn make_example(
         return Ok(None);
     };
     example.is_replay = role.is_replayed();
-    example.ignored = ignored_tokens(maker, pair, target, background);
+    example.ignored = ignored_tokens(maker, &example, pair, target, background)?;
     for person in &pair.people {
         example.people.push(maker.locate(&pair.source, person)?);
     }
@@ -105,19 +106,25 @@ fn make_example(
 /// For each token of `target`, whether the loss leaves it out. The loss counts the words in the
 /// pair's focus, and each other word with the probability `background`. If the pair has no focus,
 /// or no token would count, the result is empty and every token counts.
-fn ignored_tokens(maker: &ExampleMaker, pair: &Pair, target: &str, background: f64) -> Vec<bool> {
+fn ignored_tokens(
+    maker: &ExampleMaker,
+    example: &Example,
+    pair: &Pair,
+    target: &str,
+    background: f64,
+) -> Result<Vec<bool>> {
     if pair.focus.is_empty() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     // With a seed from the pair itself, the draws do not depend on how the threads share the work.
     let mut rng = ChaCha8Rng::seed_from_u64(identity(&pair.source));
-    let ignored = maker.by_word(target, |word| {
+    let ignored = maker.by_word(example, target, |word| {
         !pair.focus.has(word) && !rng.random_bool(background)
-    });
+    })?;
     let counts_any_token = ignored.contains(&false);
-    if counts_any_token {
+    Ok(if counts_any_token {
         ignored
     } else {
         Vec::new()
-    }
+    })
 }

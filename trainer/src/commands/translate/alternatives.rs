@@ -3,7 +3,7 @@
 
 use doctora_core::{
     Error, Translation,
-    gender::{Statement, find_people},
+    gender::{Statement, Voices, find_everybody},
 };
 use doctora_engine::{Translator, workers::Workers};
 
@@ -38,7 +38,8 @@ pub fn add(
 }
 
 fn leaves_gender_open(line: &str) -> bool {
-    find_people(line)
+    let everybody = find_everybody(line, Voices::default());
+    everybody
         .iter()
         .any(|person| !matches!(person.gender, Statement::Stated(_)))
 }

@@ -6,18 +6,23 @@
 
 mod alternatives;
 mod reader;
+mod template;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use doctora_core::{Beam, Error, Form, Translation};
+use anyhow::{Context, Result, anyhow, ensure};
+use doctora_core::{
+    Beam, Error, Form, Translation,
+    check::{Choices, Wording},
+};
+use doctora_data::documents::Template;
 use doctora_engine::Translator;
 use doctora_files::{input, progress::Progress, say};
 use doctora_systems::{batch, device::DeviceChoice};
 
-use self::reader::Reader;
+use self::reader::{Input, Reader};
 use super::{
-    flags::{GuardFlag, ModelFlags, choice},
+    flags::{GuardFlag, ModelFlags, VoiceFlags, choice},
     print,
 };
 
@@ -26,11 +31,16 @@ use super::{
 /// The named models keep links, names, numbers, markup and layout, and verify each translation.
 /// Text that they cannot translate is printed as it is, with a warning.
 ///
-/// With a debiased model, [+f] or [+m] after a noun chooses that person's gender.
+/// A debiased model also checks the genders that it has written, and repairs them. With one, [+f] or
+/// [+m] after a noun chooses that person's gender.
+///
+/// An XLIFF or PO file is printed with its missing translations filled in.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   echo 'My aunt is a doctor.' | doctora translate --model en-de-debiased
   echo 'The nurse[+m] called the pilot.' | doctora translate --model en-de-debiased --alternatives
+  echo 'I am ready.' | doctora translate --model en-es-debiased --speaker feminine
+  doctora translate --model en-fr-debiased --unstated inclusive messages.pot > fr.po
   doctora translate --model google-t5/t5-small --to fr --beam 4 sentences.txt")]
 pub struct Translate {
     #[command(flatten)]
@@ -40,8 +50,10 @@ pub struct Translate {
     beam: Beam,
     /// The form for people whose gender a line leaves open; needs a debiased model
     /// [default: masculine]
-    #[arg(long, value_name = "FORM", value_parser = choice::<Form>())]
-    unstated: Option<Form>,
+    #[arg(long, value_name = "FORM", value_parser = choice::<Wording>())]
+    unstated: Option<Wording>,
+    #[command(flatten)]
+    voices: VoiceFlags,
     /// Where a line leaves a gender open, print the masculine and the feminine, with a tab between
     /// them
     #[arg(long, conflicts_with = "unstated")]
@@ -57,7 +69,29 @@ pub struct Translate {
 
 impl Translate {
     pub fn run(self) -> Result<()> {
-        let reader = Reader::start(&self.file)?;
+        match Input::open(&self.file)? {
+            Input::Lines(reader) => self.translate_lines(&reader),
+            Input::Template(bytes) => {
+                ensure!(
+                    !self.alternatives,
+                    "an XLIFF or PO file has no place for --alternatives"
+                );
+                let translator = self.load()?;
+                let target = translator
+                    .target()
+                    .context("name the model's target language with --to")?;
+                let template = Template::read(bytes, &self.file, target)?;
+                template::fill_and_print(
+                    &template,
+                    &input::name(&self.file),
+                    &translator,
+                    self.beam,
+                )
+            }
+        }
+    }
+
+    fn translate_lines(&self, reader: &Reader) -> Result<()> {
         let translator = self.load()?;
         let mut log = Log {
             file_name: input::name(&self.file),
@@ -82,10 +116,18 @@ impl Translate {
 
     fn load(&self) -> Result<Translator> {
         let system = self.guard.apply(self.model.find()?);
-        let mut translator = system.load(&self.device.open()?)?;
-        if self.alternatives || self.unstated.is_some() {
-            translator = translator.with_unstated(self.unstated.unwrap_or_default())?;
+        let translator = system.load(&self.device.open()?)?;
+        let choices = self.voices.choices(self.unstated);
+        if !self.alternatives && choices == Choices::default() {
+            return Ok(translator);
         }
+        let translator = translator.with_choices(choices)?;
+        let needs_verifying = choices.speaker.or(choices.listener).is_some()
+            || self.unstated == Some(Wording::Inclusive);
+        ensure!(
+            translator.verifies_genders() || !needs_verifying,
+            "--speaker, --listener and --unstated inclusive need a guarded model into German, Spanish or French"
+        );
         Ok(translator)
     }
 

@@ -2,18 +2,45 @@
 //! a typed line is answered at once.
 
 use std::{
+    io::{self, BufRead, IsTerminal},
     iter,
     path::Path,
     sync::mpsc::{self, Receiver},
     thread,
 };
 
-use anyhow::{Result, bail};
-use doctora_files::input::Lines;
+use anyhow::{Context, Result};
+use doctora_data::documents::Template;
+use doctora_files::input::{self, Lines};
+use encoding_rs::UTF_8;
 
 /// At most this many lines are translated together. They are sorted by length before they are cut
 /// into batches, so a large window means little padding.
 const WINDOW: usize = 1024;
+
+pub enum Input {
+    Lines(Reader),
+    /// The bytes of an XLIFF or PO file.
+    Template(input::Reader),
+}
+
+impl Input {
+    /// A terminal's input is lines, and is not looked at first, which would wait for the typist.
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut bytes = input::open(path)?;
+        let name = input::name(path);
+        if !(path == Path::new("-") && io::stdin().is_terminal()) {
+            let start = bytes
+                .fill_buf()
+                .with_context(|| format!("cannot read {name}"))?;
+            let (start, ..) = input::named_encoding(path).unwrap_or(UTF_8).decode(start);
+            if Template::is_template(&name, &start)? {
+                return Ok(Self::Template(bytes));
+            }
+        }
+        Ok(Self::Lines(Reader::start(Lines::new(bytes, path)?)))
+    }
+}
 
 pub struct Reader {
     receiver: Receiver<Result<String>>,
@@ -28,16 +55,15 @@ pub struct Window {
 }
 
 impl Reader {
-    /// Opens the text and starts reading it. No limit is put on its size, since few of its lines
-    /// are held at once.
-    pub fn start(path: &Path) -> Result<Self> {
-        let mut lines = Lines::open(path)?.limited_to(None);
+    /// No limit is put on the text's size, since few of its lines are held at once.
+    fn start(lines: Lines) -> Self {
         let (sender, receiver) = mpsc::sync_channel(WINDOW);
-        thread::spawn(move || match ensure_plain_text(&mut lines) {
-            Ok(()) => lines.try_for_each(|line| sender.send(line)),
-            Err(error) => sender.send(Err(error)),
+        thread::spawn(move || {
+            lines
+                .limited_to(None)
+                .try_for_each(|line| sender.send(line))
         });
-        Ok(Self { receiver })
+        Self { receiver }
     }
 
     /// Waits for a line, and takes those that are ready after it. `None` is the end of the text.
@@ -55,32 +81,5 @@ impl Reader {
             }
         }
         Some(window)
-    }
-}
-
-/// Refuses the formats of translation tools, such as XLIFF, whose markup would be translated too.
-fn ensure_plain_text(lines: &mut Lines) -> Result<()> {
-    let start = String::from_utf8_lossy(&lines.peek()?).into_owned();
-    if let Some(format) = structured_format(&lines.name.to_lowercase(), &start) {
-        bail!(
-            "{} is {format}, and `translate` takes plain text; \
-            give it the segments, one on each line",
-            lines.name
-        );
-    }
-    Ok(())
-}
-
-/// Recognises a format by a file's name, in lower case, or by the start of its text.
-fn structured_format(name: &str, start: &str) -> Option<&'static str> {
-    let is_po_entry = |line: &str| line.trim_start().starts_with("msgid \"");
-    if name.ends_with(".xlf") || name.ends_with("xliff") || start.contains("<xliff") {
-        Some("XLIFF")
-    } else if name.ends_with(".po") || name.ends_with(".pot") || start.lines().any(is_po_entry) {
-        Some("a PO file")
-    } else if start.contains("<tmx") || start.starts_with("<?xml") {
-        Some("XML")
-    } else {
-        None
     }
 }

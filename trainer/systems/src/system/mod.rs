@@ -16,6 +16,7 @@ use crate::{
 };
 
 /// A base model with its patches, read and ready to load.
+#[derive(Clone)]
 pub struct System {
     pub name: String,
     base: Base,

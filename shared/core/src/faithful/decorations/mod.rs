@@ -13,8 +13,8 @@ pub use self::placing::restore;
 use super::{
     alignment::tokens,
     passage::{Span, mask_spans},
-    scan::{Found, Shape},
 };
+use crate::text::scan::{Found, Shape};
 
 /// Pairs are nested no deeper than this. An opening tag or asterisk beyond it finds no partner.
 const MAX_DEPTH: usize = 32;

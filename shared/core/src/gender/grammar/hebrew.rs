@@ -9,7 +9,8 @@ use crate::{
     gender::{
         lists::{ByGender, GrammarFile, WordList},
         nouns::{Candidate, NounGender},
-        words::{Word, rest_of_clause},
+        signs::{Sentence, Sign, Subject},
+        words::{Places, Word, before_in_clause, rest_of_clause},
     },
     languages::files,
 };
@@ -28,6 +29,7 @@ pub struct Hebrew {
     adverbs: WordList,
     prepositions: WordList,
     person_endings: ByGender<WordList>,
+    speakers: WordList,
     /// The gender of each verb and adjective of `agreement.tsv`.
     agreeing_words: HashMap<&'static str, Form>,
 }
@@ -45,6 +47,7 @@ impl Hebrew {
             adverbs: file.words("adverbs"),
             prepositions: file.words("prepositions"),
             person_endings: file.words_by_gender("person endings"),
+            speakers: file.words("speakers"),
             agreeing_words,
         }
     }
@@ -112,5 +115,31 @@ impl Grammar for Hebrew {
             reading: combine(noun.gender, agreement),
             first_word: noun.words.start,
         }
+    }
+
+    fn noun_sign(&self, sentence: &Sentence, index: usize) -> Option<Sign> {
+        let noun = sentence.noun(index)?;
+        let reading = self.read(&sentence.words, noun).reading;
+        Some(Sign::from_reading(sentence, noun, reading))
+    }
+
+    /// A verb or an adjective just after a pronoun.
+    fn agreeing_sign(&self, sentence: &Sentence, index: usize) -> Option<Sign> {
+        let words = &sentence.words;
+        let form = *self.agreeing_words.get(words.at(index))?;
+        let before = before_in_clause(words, index)
+            .find(|&before| !self.adverbs.contains(words.at(before)))?;
+        let subject = if self.speakers.contains(words.at(before)) {
+            Subject::Speaker
+        } else {
+            sentence
+                .subject_at(before)
+                .filter(|_| sentence.is_subject_pronoun(before))?
+        };
+        Some(Sign::agreeing(
+            index..index + 1,
+            subject,
+            vec![sentence.lone_slot(index, form)],
+        ))
     }
 }

@@ -12,6 +12,7 @@ use super::{
     Reading,
     lists::{EndingRule, has_letters},
     nouns::{Candidate, NounGender},
+    signs::{Pronoun, Sentence, Sign, Slot},
     words::Word,
 };
 use crate::{Form, Language};
@@ -33,6 +34,29 @@ pub(super) trait Grammar: Send + Sync {
 
     /// Reads the person's gender off the noun and the words that agree with it.
     fn read(&self, words: &[Word], noun: &Candidate) -> Finding;
+
+    /// The noun for a person at the word `index`, if there is one, with the words of its phrase.
+    fn noun_sign(&self, sentence: &Sentence, index: usize) -> Option<Sign>;
+
+    /// Rules out the words that are only spelt like `pronoun`, and adjusts the others to their
+    /// neighbours. `slot` is the word `index` in both genders.
+    fn pronoun_slot(
+        &self,
+        _: &Sentence,
+        _index: usize,
+        _pronoun: &Pronoun,
+        slot: Slot,
+    ) -> Option<Slot> {
+        Some(slot)
+    }
+
+    /// Whether the word after `index` is surely a verb, so that a word such as "la" is no article.
+    fn is_before_verb(&self, _: &Sentence, _index: usize) -> bool {
+        false
+    }
+
+    /// The words from `index` on that agree with somebody from outside that person's phrase.
+    fn agreeing_sign(&self, sentence: &Sentence, index: usize) -> Option<Sign>;
 }
 
 /// The grammar that the language's `facts.tsv` names, if it names one.
@@ -61,6 +85,8 @@ pub(super) struct Lemma {
     /// Whether a feminine ending was taken off to get this form. The lexicon lists the real
     /// feminines, which match first, so such a lemma is used only for an invented one: "CEOin".
     pub feminised: bool,
+    /// What a compound has before this form.
+    pub first_part: String,
 }
 
 impl Lemma {
@@ -70,6 +96,7 @@ impl Lemma {
             text: text.into(),
             affix: "",
             feminised: false,
+            first_part: String::new(),
         }
     }
 
@@ -92,6 +119,7 @@ fn strip_endings(word: &str, rules: &[EndingRule]) -> impl Iterator<Item = Lemma
             text: [stem, rule.replacement].concat(),
             affix: rule.ending,
             feminised: false,
+            first_part: String::new(),
         })
     })
 }

@@ -6,9 +6,12 @@ use super::{Finding, Grammar, Lemma, combine, strip_endings};
 use crate::{
     Form, Language,
     gender::{
+        Reading,
+        english::LISTS,
         lists::{ByGender, EndingRule, GrammarFile, WordList},
         nouns::{Candidate, NounGender},
-        words::{Word, previous_in_clause},
+        signs::{Sentence, Sign, Subject},
+        words::{Places, Word, before_in_clause, previous_in_clause},
     },
 };
 
@@ -23,6 +26,8 @@ pub struct Russian {
     adjectives: ByGender<WordList>,
     feminine_adjective_endings: WordList,
     person_endings: ByGender<WordList>,
+    speakers: WordList,
+    listeners: WordList,
 }
 
 impl Russian {
@@ -43,6 +48,8 @@ impl Russian {
             adjectives: file.words_by_gender("adjectives"),
             feminine_adjective_endings: file.words("feminine adjective endings"),
             person_endings: file.words_by_gender("person endings"),
+            speakers: file.words("speakers"),
+            listeners: file.words("listeners"),
         }
     }
 
@@ -143,5 +150,53 @@ impl Grammar for Russian {
             reading: combine(gender, agreement),
             first_word: noun.words.start,
         }
+    }
+
+    fn noun_sign(&self, sentence: &Sentence, index: usize) -> Option<Sign> {
+        let noun = sentence.noun(index)?;
+        // "Маркизу" is a case of both "маркиз" and "маркиза".
+        if noun.fits_both_genders {
+            return Some(Sign::from_reading(sentence, noun, Reading::Neutral));
+        }
+        let reading = match noun.gender {
+            NounGender::One(_)
+                if noun
+                    .rows
+                    .iter()
+                    .all(|row| LISTS.gendered(row.english).is_some()) =>
+            {
+                combine(noun.gender, None)
+            }
+            _ => self.read(&sentence.words, noun).reading,
+        };
+        let mut sign = Sign::from_reading(sentence, noun, reading);
+        // Without a verb to show it, a masculine title says nothing: "она врач".
+        if reading == Reading::Male && self.agreement(&sentence.words, noun).is_none() {
+            sign.keep_slots_only_for_gendered_nouns();
+        }
+        Some(sign)
+    }
+
+    /// A past tense or a short adjective just after its subject: "я устала".
+    fn agreeing_sign(&self, sentence: &Sentence, index: usize) -> Option<Sign> {
+        let words = &sentence.words;
+        let form = self
+            .gender_of_predicate(words.at(index))
+            .filter(|_| !words[index].capitalised)?;
+        let is_adverb = |word: &str| self.adverbs.contains(word) || word.ends_with('о');
+        let before = before_in_clause(words, index).find(|&before| !is_adverb(words.at(before)))?;
+        let subject = match sentence.sign_at(before) {
+            Some(_) if sentence.is_subject_pronoun(before) => sentence.subject_at(before)?,
+            Some(_) => return None,
+            None if self.speakers.contains(words.at(before)) => Subject::Speaker,
+            None if self.listeners.contains(words.at(before)) => Subject::Listener,
+            None if words[before].capitalised => Subject::Name(before),
+            None => return None,
+        };
+        Some(Sign::agreeing(
+            index..index + 1,
+            subject,
+            vec![sentence.lone_slot(index, form)],
+        ))
     }
 }

@@ -1,281 +1,344 @@
-//! Finds a *link*: a word of a noun's own sentence that gives the same person a gender. It is an
-//! adjective ("a *male* nurse"), the other side of "is" ("my *niece* is a surgeon"), or part of an
-//! apposition, which names one person twice in a row ("my *mother*, a doctor, was busy").
-//!
-//! In "the young pilot", `noun.phrase` covers all three words, and `noun.first` is the index of
-//! "pilot". An apostrophe splits a word, so "niece's" is the two words "niece" and "s". A word's
-//! `opens_clause` only says that it starts the text or follows punctuation such as a comma.
+//! Joins the mentions that grammar makes one person: the two sides of "is" ("my *niece* is a
+//! *surgeon*"), somebody and their role ("*she* works as a *pilot*"), and an apposition, which names
+//! one person twice in a row ("my *mother*, a *doctor*, was busy").
 
-use std::ops::Range;
-
-use super::{Statement, name_or_gendered_noun, nouns::Noun};
-use crate::{
-    Form,
-    gender::{english::LISTS, words::Word},
+use super::{
+    Naming,
+    identities::Identities,
+    mentions::{Cue, Mention},
+    nouns::phrase_start,
+    text::Text,
 };
+use crate::gender::{english::LISTS, words::Places};
 
 /// How many words after an opening "As a pilot" are searched for the subject.
-const SUBJECT_REACH: usize = 3;
-/// How many words of a phrase such as "a young woman" are searched, with its determiner.
-const PHRASE_LENGTH: usize = 3;
+const SUBJECT_REACH: usize = 12;
 
-/// A word that gives a noun's person a gender.
-pub(super) struct Link {
-    /// The word's index.
-    pub index: usize,
-    /// What the word says of the gender: "niece" states it, and a first name only suggests it.
-    pub statement: Statement,
-}
+/// `subjects` has each word's subject.
+pub(super) fn join(
+    text: &Text,
+    mentions: &[Mention],
+    subjects: &[Option<usize>],
+    identities: &mut Identities,
+) {
+    let links = Links {
+        text,
+        mentions,
+        subjects,
+    };
+    // The mention before this one, if that one says what somebody is.
+    let mut last_predicate = None;
+    for (index, mention) in mentions.iter().enumerate() {
+        // "She is the doctor's daughter" says nothing about the doctor.
+        if mention.is_owner {
+            continue;
+        }
+        if !mention.is_noun_or_name() {
+            last_predicate = None;
+            continue;
+        }
+        let described = links
+            .subject_of_predicate(index)
+            .or_else(|| links.holder_of_role(index))
+            .or_else(|| links.holder_of_post(index))
+            .or_else(|| last_predicate.filter(|&last| links.continues_list(last, index)));
+        last_predicate = described.and(Some(index));
+        let same = described
+            .or_else(|| links.addressee(index))
+            .or_else(|| links.first_half_of_apposition(index))
+            .or_else(|| links.subject_after_opening(index));
+        if let Some(same) = same
+            && links.agree_in_number(same, index)
+        {
+            identities.join(same, index);
+        }
+    }
 
-impl Link {
-    fn stated(index: usize, form: Form) -> Self {
-        Self {
-            index,
-            statement: Statement::Stated(form),
+    // "The judge is female."
+    for (index, &subject) in subjects.iter().enumerate() {
+        if let Some(subject) = subject
+            && matches!(text.at(index), "male" | "female")
+            && (text.follows_pause(index + 1) || text.is_function_word(index + 1))
+            && links.copula_before(index).is_some()
+            && let Some(form) = LISTS.gender_adjectives.gender_of(text.at(index))
+        {
+            identities.state(subject, Cue { index, form });
         }
     }
 }
 
-/// The link of `noun`, if it has one. `words` are all the words of `text`.
-pub(super) fn find(text: &str, words: &[Word], noun: &Noun) -> Option<Link> {
-    let sentence = Sentence::around(text, words, noun.first);
-    if let Some(adjective) = sentence.adjective_before(noun) {
-        return Some(adjective);
-    }
-    // "She is the doctor's daughter" says nothing about the doctor.
-    if sentence.is_owner(noun) {
-        return None;
-    }
-    if sentence.follows_as(noun) {
-        return sentence.holder_of_role(noun);
-    }
-    sentence
-        .same_person_before(noun)
-        .or_else(|| sentence.same_person_after(noun))
+/// Each method takes the index of a mention, and most give that of the same person's other one.
+struct Links<'a> {
+    text: &'a Text<'a>,
+    mentions: &'a [Mention],
+    subjects: &'a [Option<usize>],
 }
 
-/// One sentence of a text. Every index counts the words of the whole text.
-struct Sentence<'a> {
-    /// The words of the whole text.
-    words: &'a [Word],
-    /// The index of the sentence's first word.
-    start: usize,
-    /// The index after its last word.
-    end: usize,
-}
-
-impl<'a> Sentence<'a> {
-    /// The sentence that holds the word `index`.
-    fn around(text: &str, words: &'a [Word], index: usize) -> Self {
-        let opens_sentence = |&index: &usize| {
-            let previous = &words[index - 1];
-            let gap = &text[previous.span.end..words[index].span.start];
-            gap.contains(['.', '!', '?', ';']) && !LISTS.titles.contains(&previous.text)
+impl Links<'_> {
+    /// "Niece" in "my niece is a surgeon", in "is my niece a surgeon?" and in "my niece was elected
+    /// mayor".
+    fn subject_of_predicate(&self, index: usize) -> Option<usize> {
+        let text = self.text;
+        let start = self.whole_start(index);
+        let Some(verb) = self.copula_before(start) else {
+            return self.subject_without_copula(index);
         };
-        let start = (1..=index).rev().find(opens_sentence);
-        let end = (index + 1..words.len()).find(opens_sentence);
-        Self {
-            words,
-            start: start.unwrap_or(0),
-            end: end.unwrap_or(words.len()),
+        // In "she wants her son to be a pilot", the infinitive has a subject of its own.
+        if text.before(verb) == "to"
+            && let Some(previous) = self.previous(index)
+            && self.mentions[previous].head.end + 1 == verb
+        {
+            return Some(previous);
         }
-    }
-}
-
-/// The ways in which a word can be tied to a noun.
-impl Sentence<'_> {
-    /// Finds "male" in "a male nurse". The search starts at the determiner, or at the word before a
-    /// noun that has none: "male nurses".
-    fn adjective_before(&self, noun: &Noun) -> Option<Link> {
-        let from = noun.phrase.start.min(noun.first.saturating_sub(1));
-        (from..noun.first).find_map(|index| self.adjective_at(index))
+        self.subjects[verb].filter(|&subject| subject != index)
     }
 
-    /// Whether a possessive "'s" follows the noun. Before a determiner, "'s" stands for "is".
-    fn is_owner(&self, noun: &Noun) -> bool {
-        let end = noun.phrase.end;
-        self.text(end) == "s" && !self.is_determiner(end + 1)
-    }
-
-    fn follows_as(&self, noun: &Noun) -> bool {
-        let start = noun.phrase.start;
-        start > self.start && self.text(start - 1) == "as"
-    }
-
-    /// Finds the subject in "My aunt found a job as a pilot" and in "As a pilot, she travels". The
-    /// search ends at a second "as", since "as tall as a pilot" names no role, and at a genderless
-    /// subject such as "I".
-    fn holder_of_role(&self, noun: &Noun) -> Option<Link> {
-        let index_of_as = noun.phrase.start - 1;
-        let end = noun.phrase.end;
-        let searched: Vec<usize> = if index_of_as == self.start {
-            (end..end + SUBJECT_REACH).collect()
-        } else {
-            (self.start..index_of_as).rev().collect()
-        };
-        for index in searched {
-            if let Some(subject) = self.subject_at(index) {
-                return Some(subject);
-            }
-            if self.text(index) == "as" || self.is_genderless_subject(index) {
-                break;
-            }
+    /// The index of a verb such as "is" or "was elected" before the word `start`.
+    fn copula_before(&self, start: usize) -> Option<usize> {
+        let text = self.text;
+        let verb = self.skip_adverbs_before(start)?;
+        let word = text.at(verb);
+        let is_possessive = word == "s"
+            && self
+                .mentions
+                .iter()
+                .any(|mention| mention.is_owner && mention.head.end == verb);
+        let is_would_make =
+            word == "make" && matches!(text.before(verb), "d" | "would" | "will" | "ll");
+        if (LISTS.copulas.contains(word) && !is_possessive) || is_would_make {
+            return Some(verb);
         }
-        None
+        let helper = self.skip_adverbs_before(verb)?;
+        let is_passive = LISTS.copulas.contains(text.at(helper)) || text.at(helper) == "and";
+        (is_passive && LISTS.appointments.contains(word)).then_some(verb)
     }
 
-    /// Finds "niece" in "My niece is a surgeon", and "Mr" in "Mr. Okafor, the librarian, retired".
-    fn same_person_before(&self, noun: &Noun) -> Option<Link> {
-        let start = noun.phrase.start;
-        // In "my niece's surgeon", the "s" is a determiner, and does not stand for "is".
-        if self.text(start) == "s" {
-            return None;
-        }
-        let before_verbs = (self.start..start).rfind(|&index| !self.is_in_verb_group(index));
-        let verbs = before_verbs.map_or(start, |index| index + 1)..start;
-        let is_apposition = verbs.is_empty() && self.is_set_off(noun);
-        if !is_apposition && !self.ends_in_copula(verbs.clone()) {
-            return None;
-        }
-        for index in (self.start..verbs.start).rev() {
-            if let Some(subject) = self.subject_at(index) {
-                return Some(subject);
-            }
-            if !self.is_rest_of_name(index) {
-                break;
-            }
-        }
-        None
-    }
-
-    /// The test for an apposition whose second half is the noun: "my mother, a doctor, was busy".
-    /// Punctuation must come before the noun's phrase. After it must come punctuation, the end of
-    /// the sentence, or a word such as "in". That rules out "when I phoned my mother, the doctor
-    /// was busy", where a verb follows.
-    fn is_set_off(&self, noun: &Noun) -> bool {
-        let is_closed = self
-            .word(noun.phrase.end)
-            .is_none_or(|next| next.opens_clause || LISTS.apposition_links.contains(&next.text));
-        self.words[noun.phrase.start].opens_clause && is_closed
-    }
-
-    /// Finds "woman" in "The judge is a young woman", and "Sarah" in "the pilot, Sarah," and in
-    /// "a pilot called Sarah".
-    fn same_person_after(&self, noun: &Noun) -> Option<Link> {
-        let end = noun.phrase.end;
-        let after_verbs = (end..self.end).find(|&index| !self.is_in_verb_group(index))?;
-
-        // After "the", "called" is more likely the verb: "the doctor called Sarah".
-        let is_indefinite = matches!(self.text(noun.phrase.start), "a" | "an");
-        if is_indefinite && matches!(self.text(after_verbs), "called" | "named") {
-            let name = self.name_or_gendered_noun_at(after_verbs + 1)?;
-            return self.words[name.index].capitalised.then_some(name);
-        }
-
-        let link = self.gendered_word_of_phrase(after_verbs)?;
-        // In "the judge is my aunt's friend", the aunt is somebody else.
-        if self.text(link.index + 1) == "s" {
-            return None;
-        }
-        let is_apposition = after_verbs == end && self.is_apposition(end, &link);
-        (is_apposition || self.ends_in_copula(end..after_verbs)).then_some(link)
-    }
-
-    /// The first word that gives a gender, in the phrase that starts at `start`.
-    fn gendered_word_of_phrase(&self, start: usize) -> Option<Link> {
-        let length = if self.is_determiner(start) {
-            PHRASE_LENGTH
-        } else {
-            1
-        };
-        (start..start + length).find_map(|index| {
-            self.adjective_at(index)
-                .or_else(|| self.name_or_gendered_noun_at(index))
+    /// The last word before `start` that is no adverb, if no punctuation comes between.
+    fn skip_adverbs_before(&self, start: usize) -> Option<usize> {
+        let text = self.text;
+        let mut before = (0..start)
+            .rev()
+            .take_while(|&index| !text.follows_pause(index + 1));
+        before.find(|&index| {
+            !text.is_adverb(index)
+                && !LISTS.quantifiers.contains(text.at(index))
+                && !matches!(text.at(index), "such" | "quite")
         })
     }
 
-    /// The test for an apposition whose first half is the noun, so the mirror of
-    /// [`Self::is_set_off`]. The second half runs from the word `start` to `link`, and opens with
-    /// punctuation or a capital. Unless `link` is a name ("the pilot Sarah landed"), the half must
-    /// be closed too ("the pilot, a woman, landed"). Otherwise it may be the next clause's subject:
-    /// "when I met the pilot, my aunt waved".
-    fn is_apposition(&self, start: usize, link: &Link) -> bool {
-        let is_boundary = |word: &Word| word.opens_clause || word.capitalised;
-        let is_opened = is_boundary(&self.words[start]);
-        let is_closed = self.word(link.index + 1).is_none_or(is_boundary);
-        is_opened && (is_closed || self.words[link.index].capitalised)
-    }
-}
-
-/// What kind of word stands at an index.
-impl Sentence<'_> {
-    /// `None` outside the sentence.
-    fn word(&self, index: usize) -> Option<&Word> {
-        if (self.start..self.end).contains(&index) {
-            self.words.get(index)
-        } else {
-            None
+    /// The verb has come first in "is she a pilot?", and is left out in "and he a dancer".
+    fn subject_without_copula(&self, index: usize) -> Option<usize> {
+        let text = self.text;
+        let last_word = self.skip_adverbs_before(self.whole_start(index))?;
+        let subject = self.subjects[last_word]?;
+        if self.mentions[subject].head.end != last_word + 1 {
+            return None;
         }
+        let verb = self.skip_adverbs_before(self.whole_start(subject));
+        let before = verb.map_or("", |verb| text.at(verb));
+        let is_indefinite = matches!(text.at(self.mentions[index].start), "a" | "an");
+        let is_question = LISTS.copulas.contains(before) && self.mentions[index].is_noun();
+        (is_question || (before == "and" && is_indefinite)).then_some(subject)
     }
 
-    /// The word in small letters, or an empty text outside the sentence.
-    fn text(&self, index: usize) -> &str {
-        self.word(index).map_or("", |word| &word.text)
-    }
-
-    fn adjective_at(&self, index: usize) -> Option<Link> {
-        match self.text(index) {
-            "male" => Some(Link::stated(index, Form::Masculine)),
-            "female" => Some(Link::stated(index, Form::Feminine)),
-            _ => None,
+    /// "Aunt" in "my aunt found a job as a pilot", and "she" in "as a pilot, she travels".
+    fn holder_of_role(&self, index: usize) -> Option<usize> {
+        let text = self.text;
+        let mention = &self.mentions[index];
+        let start = self.whole_start(index);
+        if text.before(start) != "as" || !mention.is_noun() || self.has_verb_after(index) {
+            return None;
         }
-    }
-
-    fn name_or_gendered_noun_at(&self, index: usize) -> Option<Link> {
-        let statement = name_or_gendered_noun(self.word(index)?)?;
-        Some(Link { index, statement })
-    }
-
-    /// A word that has a gender and can be a subject.
-    fn subject_at(&self, index: usize) -> Option<Link> {
-        if let Some(link) = self.name_or_gendered_noun_at(index) {
-            return Some(link);
+        let as_index = start - 1;
+        if text.opens_sentence(as_index) {
+            return self.next_subject(index);
         }
-        match self.text(index) {
-            "he" => Some(Link::stated(index, Form::Masculine)),
-            "she" => Some(Link::stated(index, Form::Feminine)),
-            _ => None,
+        // "As tall as a pilot" and "such as a pilot" name no role.
+        let mut earlier = (as_index.saturating_sub(4)..as_index).map(|index| text.at(index));
+        if earlier.any(|word| matches!(word, "as" | "such" | "same")) {
+            return None;
         }
+        // "She hired him as a cook", unlike "she works for him as a cook".
+        let object = self.previous(index).filter(|&previous| {
+            let before = text.before(self.whole_start(previous));
+            self.mentions[previous].head.end == as_index && !LISTS.prepositions.contains(before)
+        });
+        let is_of_thing = matches!(text.before(as_index), "it" | "this" | "that");
+        object.or(self.subjects[as_index]).filter(|_| !is_of_thing)
     }
 
-    fn is_genderless_subject(&self, index: usize) -> bool {
-        LISTS.genderless_subjects.contains(self.text(index))
+    /// "I" in "I was promoted to sergeant" and in "I applied for the post of secretary".
+    fn holder_of_post(&self, index: usize) -> Option<usize> {
+        let text = self.text;
+        let mention = &self.mentions[index];
+        let link = mention
+            .start
+            .checked_sub(1)
+            .filter(|_| mention.is_noun() && !text.is_determiner(mention.start))?;
+        let is_post = match (text.before(link), text.before(mention.start)) {
+            ("promoted", "to") => true,
+            (noun, "of") => LISTS.posts.contains(noun),
+            _ => false,
+        };
+        // In "she gave him the post of secretary", it is somebody else's.
+        let subject = self.subjects[link].filter(|_| is_post)?;
+        (self.previous(index) == Some(subject)).then_some(subject)
     }
 
-    /// Whether the word may trail the one that gives the gender: "Mr. Okafor", "my sister-in-law".
-    fn is_rest_of_name(&self, index: usize) -> bool {
-        matches!(self.text(index), "in" | "law")
-            || (self.words[index].capitalised && !self.is_genderless_subject(index))
+    /// Whether the mention goes on from the predicate `last`, as in "a singer, poet and painter".
+    fn continues_list(&self, last: usize, index: usize) -> bool {
+        let text = self.text;
+        let mention = &self.mentions[index];
+        let mut between = self.mentions[last].head.end..mention.start;
+        let is_definite =
+            text.is_determiner(mention.start) && !matches!(text.at(mention.start), "a" | "an");
+        mention.is_noun()
+            && !is_definite
+            && !text.opens_sentence(mention.start)
+            && !self.has_verb_after(index)
+            && between.all(|index| {
+                matches!(text.at(index), "and" | "or" | "then" | "later") || text.is_adverb(index)
+            })
     }
 
-    fn is_determiner(&self, index: usize) -> bool {
-        LISTS.determiners.contains(self.text(index))
+    /// "Mother" in "my mother, a doctor, was busy", and "colleague" in "my colleague Mr Roy" and in
+    /// "a colleague called Sarah".
+    fn first_half_of_apposition(&self, index: usize) -> Option<usize> {
+        let text = self.text;
+        let previous = self.previous(index)?;
+        let [first, second] = [&self.mentions[previous], &self.mentions[index]];
+        let start = self.whole_start(index);
+        if !first.is_noun_or_name() || text.opens_sentence(start) {
+            return None;
+        }
+        let is_named = second.naming == Naming::Name || text.has_inner_capital(second.head.start);
+        if !text.follows_pause(start) {
+            // After "the", "called" is more likely the verb: "the doctor called Sarah".
+            let is_called = matches!(text.at(first.start), "a" | "an")
+                && matches!(text.at(first.head.end), "called" | "named");
+            let is_next = first.head.end + usize::from(is_called) == second.head.start;
+            return (is_next && is_named && first.is_noun()).then_some(previous);
+        }
+        (first.head.end == start && self.is_set_off(previous, index)).then_some(previous)
     }
 
-    fn is_adverb(&self, index: usize) -> bool {
-        let word = self.text(index);
-        LISTS.adverbs.contains(word) || word.ends_with("ly")
+    /// Whether a comma between two mentions opens an apposition, and neither a list nor the next
+    /// clause, as it does in "when I phoned my mother, the doctor was busy".
+    fn is_set_off(&self, previous: usize, index: usize) -> bool {
+        let text = self.text;
+        let [first, second] = [&self.mentions[previous], &self.mentions[index]];
+        let end = second.head.end;
+        let is_closed = text.follows_pause(end) || LISTS.apposition_links.contains(text.at(end));
+        let goes_on_as_list = self.mentions.get(index + 1).is_some_and(|next| {
+            let gap = next.start.saturating_sub(end);
+            let is_next = gap == 0 || (gap == 1 && matches!(text.at(end), "and" | "or"));
+            is_next
+                && next.is_noun_or_name()
+                && !text.opens_sentence(end)
+                && !self.has_verb_after(index + 1)
+        });
+        // "Thanks to the pilot, Sarah, ..." is an apposition, but two plain nouns are rather a list.
+        let are_alike =
+            first.naming == second.naming && text.at(first.start) == text.at(second.start);
+        let are_names = first.naming == Naming::Name && second.naming == Naming::Name;
+        let is_call = second.head.len() == 1 && LISTS.calls.contains(text.at(second.start));
+        is_closed && !is_call && !goes_on_as_list && !are_alike && !are_names
     }
 
-    /// Whether the word may be part of a group such as "has always wanted to be".
-    fn is_in_verb_group(&self, index: usize) -> bool {
-        let word = self.text(index);
-        LISTS.copulas.contains(word) || LISTS.auxiliaries.contains(word) || self.is_adverb(index)
+    /// "She" in "A keen cyclist, she rides to work" and in "While still a student, she married".
+    fn subject_after_opening(&self, index: usize) -> Option<usize> {
+        let text = self.text;
+        let mention = &self.mentions[index];
+        let end = mention.head.end;
+        let opening = (0..=mention.start).rfind(|&index| text.opens_sentence(index))?;
+        let leads_in = |index| {
+            text.is_adverb(index)
+                || matches!(
+                    text.at(index),
+                    "being" | "while" | "once" | "although" | "though" | "long"
+                )
+        };
+        let is_role =
+            text.before(mention.start) == "as" && self.subjects[mention.start - 1].is_none();
+        let is_first =
+            (opening..mention.start).all(leads_in) && matches!(text.at(mention.start), "a" | "an");
+        let has_no_verb = text.follows_pause(end)
+            || text.is_preposition(end)
+            || matches!(text.at(end), "and" | "born");
+        let subject = self
+            .next_subject(index)
+            .filter(|_| mention.is_noun() && (is_first || is_role) && has_no_verb)?;
+        let first_pause = (end..).find(|&index| text.follows_pause(index))?;
+        let has_own_verb = (end..first_pause).any(|index| text.is_helping_verb(index));
+        let is_next = self.whole_start(subject) == first_pause && self.has_verb_after(subject);
+        (is_next && !has_own_verb).then_some(subject)
     }
 
-    /// Whether the last of `verbs`, adverbs aside, is a copula such as "is".
-    fn ends_in_copula(&self, mut verbs: Range<usize>) -> bool {
-        let last_verb = verbs.rfind(|&index| !self.is_adverb(index));
-        last_verb.is_some_and(|index| LISTS.copulas.contains(self.text(index)))
+    /// "You" in "are you ready, my friend?" and in "dear colleague, you are late".
+    fn addressee(&self, index: usize) -> Option<usize> {
+        let text = self.text;
+        let mention = &self.mentions[index];
+        let is_set_off = text.follows_pause(mention.start) && text.follows_pause(mention.head.end);
+        let is_at_edge =
+            text.opens_sentence(mention.start) || text.opens_sentence(mention.head.end);
+        let is_bare = mention.start == mention.head.start;
+        let is_called = is_bare || matches!(text.at(mention.start), "my" | "dear");
+        let is_title = is_bare && mention.naming == Naming::GenderedNoun;
+        if !(is_set_off && is_called && mention.is_noun() && (is_at_edge || is_title)) {
+            return None;
+        }
+        let sentence = text.sentence(mention.start);
+        self.mentions.iter().position(|other| {
+            other.naming == Naming::Listener && text.sentence(other.start) == sentence
+        })
+    }
+
+    /// The subject that follows the first comma after the mention.
+    fn next_subject(&self, index: usize) -> Option<usize> {
+        let text = self.text;
+        let end = self.mentions[index].head.end;
+        let mut later = (end..end + SUBJECT_REACH).take_while(|&index| !text.opens_sentence(index));
+        let start = later.find(|&index| {
+            text.follows_pause(index) || LISTS.subject_pronouns.contains(text.at(index))
+        })?;
+        self.subjects[start].filter(|&subject| subject != index)
+    }
+
+    fn has_verb_after(&self, index: usize) -> bool {
+        let end = self.mentions[index].head.end;
+        !self.text.follows_pause(end)
+            && self.text.may_be_verb(end)
+            && !self.text.is_preposition(end)
+            && self.text.at(end) != "as"
+    }
+
+    /// The first word of its phrase with any owners: "my" in "my aunt's pilot".
+    fn whole_start(&self, index: usize) -> usize {
+        let mut first = index;
+        while first > 0 && self.is_owned(first) {
+            first -= 1;
+        }
+        // An owner that is no person has no mention: "the club's best archer".
+        let start = self.mentions[first].start;
+        if start > 0 && self.text.is_clitic_s(start) && !self.text.is_function_word(start - 1) {
+            return phrase_start(self.text, start - 1, 0);
+        }
+        start
+    }
+
+    fn is_owned(&self, index: usize) -> bool {
+        let before = &self.mentions[index - 1];
+        before.is_owner && before.head.end >= self.mentions[index].start
+    }
+
+    /// The last mention before this one that is no possessive.
+    fn previous(&self, index: usize) -> Option<usize> {
+        (0..index).rfind(|&previous| !self.mentions[previous].is_owner)
+    }
+
+    /// "You" and "they" can be one person or several.
+    fn agree_in_number(&self, left: usize, right: usize) -> bool {
+        let [left, right] = [&self.mentions[left], &self.mentions[right]];
+        left.is_plural == right.is_plural || matches!(left.naming, Naming::Listener | Naming::They)
     }
 }

@@ -3,34 +3,42 @@
 //! a surgeon" does not. It goes by grammar alone, so where only the meaning could tell whom a
 //! pronoun is about, it answers [`Statement::Possible`].
 //!
-//! There are three steps: [`nouns`] finds the people, [`links`] finds the words that are tied to
-//! one of them ("my *niece* is a surgeon"), and [`pronouns`] shares out the remaining pronouns.
+//! [`mentions`] finds the words for people, and [`subjects`] whom each clause is about. [`links`]
+//! then joins the mentions that grammar makes one person ("my *niece* is a *surgeon*"), and
+//! [`pronouns`] shares out the pronouns.
 
+mod cast;
+mod identities;
 mod links;
+mod mentions;
 mod nouns;
 mod pronouns;
+mod subjects;
 #[cfg(test)]
 mod tests;
+mod text;
 
-use std::{
-    collections::{HashMap, HashSet},
-    ops::Range,
-    sync::LazyLock,
-};
+use std::ops::Range;
 
-use super::{
-    english::{is_verb_miss, without_surnames},
-    words::Word,
-};
-use crate::{Form, languages::lexicon};
+pub(crate) use self::cast::OpenPronoun;
+pub(super) use self::cast::{Cast, CastWord, Part, Role};
+use crate::Form;
 
-/// Somebody whom an English text names with a noun that fits any gender.
+/// One place where an English text speaks of somebody.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Person {
-    /// The noun, in bytes.
+    /// The noun, name or pronoun, in bytes.
     pub span: Range<usize>,
     pub gender: Statement,
+    /// The word that shows the gender, in bytes. A gender that the user chose has none.
+    pub cue: Option<Range<usize>>,
+    pub naming: Naming,
+    /// It is the same for all the places that surely speak of one person or group.
+    pub identity: usize,
+    pub is_plural: bool,
+    /// Whether the text seems to call this one person "they".
+    pub is_singular_they: bool,
 }
 
 /// What an English text says about one person's gender.
@@ -44,60 +52,40 @@ pub enum Statement {
     Unstated,
 }
 
-/// The people of `text`, in order. Only nouns of the project's English lists are found.
+/// The kind of word that speaks of a person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naming {
+    /// A noun that fits any gender, such as "pilot".
+    Noun,
+    /// A noun or title such as "aunt" or "Mr", with any name after it.
+    GenderedNoun,
+    Name,
+    /// "He", "her" and the like.
+    Pronoun,
+    /// "I", "our" and the like.
+    Speaker,
+    /// "You" and the like.
+    Listener,
+    /// "They" and the like, which may also be things.
+    They,
+}
+
+/// The genders that the user has chosen for "I" and "we", and for "you". They do not apply inside
+/// quotation marks, where somebody else speaks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Voices {
+    pub speaker: Option<Form>,
+    pub listener: Option<Form>,
+}
+
+/// The people whom `text` names with a noun that fits any gender, in order.
 pub fn find_people(text: &str) -> Vec<Person> {
-    let mut words = without_surnames(text);
-    // A user may choose a gender with a mark, "[+f]" or "[+m]". Its letter is no word.
-    words.retain(|word| !text[..word.span.start].ends_with("[+"));
-    let nouns = nouns::find(&words);
-
-    let mut genders = vec![Statement::Unstated; nouns.len()];
-    let mut linked_words = HashSet::new();
-    for (person, noun) in nouns.iter().enumerate() {
-        if let Some(link) = links::find(text, &words, noun) {
-            genders[person] = link.statement;
-            linked_words.insert(link.index);
-        }
-    }
-    pronouns::resolve(&words, &linked_words, &nouns, &mut genders);
-
-    let mut people = Vec::new();
-    for (noun, mut gender) in nouns.iter().zip(genders) {
-        let span = words[noun.first].span.start..words[noun.phrase.end - 1].span.end;
-        // A mark after the noun overrules the grammar.
-        if let Some((form, _)) = Form::strip_mark(&text[span.end..]) {
-            gender = Statement::Stated(form);
-        }
-        people.push(Person { span, gender });
-    }
+    let mut people = find_everybody(text, Voices::default());
+    people.retain(|person| person.naming == Naming::Noun);
     people
 }
 
-/// What each first name and each noun such as "niece" says, by its spelling in small letters.
-static GENDERED_WORDS: LazyLock<HashMap<String, Statement>> = LazyLock::new(|| {
-    let mut words = HashMap::new();
-    // The names go in from last to first, so that a user's own, which come first, win.
-    for (masculine, feminine) in Vec::from_iter(lexicon::first_names()).into_iter().rev() {
-        words.insert(
-            masculine.to_lowercase(),
-            Statement::Possible(Form::Masculine),
-        );
-        words.insert(feminine.to_lowercase(), Statement::Possible(Form::Feminine));
-    }
-    // The nouns come last, so that they win over a name with the same spelling.
-    for (masculine, feminine) in lexicon::gendered_nouns() {
-        words.insert(masculine.to_lowercase(), Statement::Stated(Form::Masculine));
-        words.insert(feminine.to_lowercase(), Statement::Stated(Form::Feminine));
-    }
-    words
-});
-
-/// What a word says of gender, if it is a capitalised first name or a noun such as "niece".
-fn name_or_gendered_noun(word: &Word) -> Option<Statement> {
-    let statement = *GENDERED_WORDS.get(&word.text)?;
-    let counts = match statement {
-        Statement::Stated(_) => !is_verb_miss(word),
-        _ => word.capitalised,
-    };
-    counts.then_some(statement)
+/// Every noun, name and pronoun for a person in `text`, in order.
+pub fn find_everybody(text: &str, voices: Voices) -> Vec<Person> {
+    Cast::read(text, voices).people
 }

@@ -1,106 +1,167 @@
-//! Finds the English nouns that name a person and fit any gender, such as "pilot" but not "aunt". A
-//! noun is *listed* if the English `nouns.tsv` has it. The "s" that is split off "my niece's pilot"
-//! counts as a determiner, as "the" and "my" do.
+//! Tells whether some words are a noun for a person that fits any gender, such as "pilot" but not
+//! "aunt". A noun is *listed* if the English `nouns.tsv` has it. Other nouns are known by their
+//! endings: a *sure* ending such as "-ologist" is enough, and a *weak* one such as "-er" counts only
+//! where the sentence shows that a person is meant.
 
 use std::ops::Range;
 
+use super::text::Text;
 use crate::gender::{
     english::{LISTS, NOUNS},
-    words::{Word, before_in_clause, next_in_clause},
+    words::Places,
 };
 
 /// The most words that a listed noun may have.
 const MAX_NOUN_WORDS: usize = 3;
 /// How many words before its noun a determiner may stand.
-const DETERMINER_REACH: usize = 4;
+const DETERMINER_REACH: usize = 5;
+/// How many words after a subject its "his" or "herself" may stand.
+const PRONOUN_REACH: usize = 4;
 
-/// A person's noun. Its places are indices of words.
 pub(super) struct Noun {
-    /// From its determiner, if it has one, to its last word: all of "the old bus driver".
-    pub phrase: Range<usize>,
-    /// The first word of the noun itself: "bus" in "the old bus driver".
-    pub first: usize,
+    /// "Bus driver" in "the old bus driver".
+    pub head: Range<usize>,
     pub is_plural: bool,
 }
 
-/// The nouns in order. A singular noun needs a determiner or the like before it, since "cook" and
-/// "patient" are often no nouns.
-pub(super) fn find(words: &[Word]) -> Vec<Noun> {
-    let mut nouns: Vec<Noun> = Vec::new();
-    for first in 0..words.len() {
-        let end_of_previous = nouns.last().map_or(0, |previous| previous.phrase.end);
-        if first < end_of_previous {
-            continue;
-        }
-        let Some(mut noun) = longest_listed_at(words, first) else {
-            continue;
-        };
-        if modifies_next_noun(words, &noun) {
-            continue;
-        }
-        if let Some(determiner) = determiner_of(words, first, end_of_previous) {
-            noun.phrase.start = determiner;
-            nouns.push(noun);
-        } else if needs_no_determiner(words, &noun, end_of_previous) {
-            nouns.push(noun);
-        }
-    }
-    nouns
+/// The noun that starts at the word `first`, if one does. Its phrase starts at `limit` or later.
+pub(super) fn at(text: &Text, first: usize, limit: usize) -> Option<Noun> {
+    let start = phrase_start(text, first, limit);
+    let noun = listed_at(text, first).or_else(|| unlisted_at(text, first, start))?;
+    (!modifies_next_word(text, &noun) && is_used_as_noun(text, &noun, start)).then_some(noun)
 }
 
-/// The longest listed noun that starts at the word `first`, with no determiner yet.
-fn longest_listed_at(words: &[Word], first: usize) -> Option<Noun> {
-    let furthest_end = words.len().min(first + MAX_NOUN_WORDS);
-    for end in (first + 1..=furthest_end).rev() {
-        let parts: Vec<&str> = words[first..end]
-            .iter()
-            .map(|word| word.text.as_str())
-            .collect();
-        let spelling = parts.join(" ");
-        let is_singular = NOUNS.singular.contains(&spelling);
-        if is_singular || NOUNS.plural.contains(&spelling) {
-            return Some(Noun {
-                phrase: first..end,
-                first,
-                is_plural: !is_singular,
-            });
-        }
-    }
-    None
-}
-
-/// In "the head nurse's patient" and "a student nurse", only the last noun of a run names somebody.
-fn modifies_next_noun(words: &[Word], noun: &Noun) -> bool {
-    let next = next_in_clause(words, noun.phrase.end - 1);
-    !noun.is_plural && next.is_some_and(|next| NOUNS.singular.contains(next))
-}
-
-/// The index of the determiner of the noun that starts at `first`. The search goes backwards, and
-/// stops at the previous noun or at a verb such as "is" or "has".
-fn determiner_of(words: &[Word], first: usize, end_of_previous: usize) -> Option<usize> {
-    for index in before_in_clause(words, first).take(DETERMINER_REACH) {
-        if index < end_of_previous {
+/// The first word of the phrase whose noun starts at `first`: its determiner, or else the first of
+/// the adjectives before it.
+pub(super) fn phrase_start(text: &Text, first: usize, limit: usize) -> usize {
+    let mut start = first;
+    let mut has_met_verb = false;
+    for index in (limit..first).rev().take(DETERMINER_REACH) {
+        if text.follows_pause(index + 1) {
             break;
         }
-        let word = &words[index].text;
-        if LISTS.determiners.contains(word) {
-            return Some(index);
+        if text.is_determiner(index) {
+            return index;
         }
-        if LISTS.copulas.contains(word) || LISTS.auxiliaries.contains(word) {
+        let is_in_compound = text.words[index + 1].hyphenated || text.words[index].hyphenated;
+        let is_degree = LISTS.degrees.contains(text.at(index));
+        if text.is_function_word(index) && !is_in_compound && !is_degree {
             break;
         }
+        // Only after a determiner is a word such as "retired" surely an adjective.
+        has_met_verb |= text.may_be_verb(index) || text.at(index).ends_with("ing");
+        if !has_met_verb {
+            start = index;
+        }
     }
-    None
+    start
 }
 
-/// This holds for a plural, "someone", a text of one word, and a role: "she was elected mayor".
-fn needs_no_determiner(words: &[Word], noun: &Noun, end_of_previous: usize) -> bool {
-    let word = &words[noun.first];
-    let is_whole_text = word.opens_clause && words.len() == 1;
-    let is_role = before_in_clause(words, noun.first)
-        .next()
-        .is_some_and(|previous| {
-            previous >= end_of_previous && LISTS.before_roles.contains(&words[previous].text)
-        });
-    noun.is_plural || word.text == "someone" || is_whole_text || is_role
+/// The longest listed noun that starts at the word `first`.
+fn listed_at(text: &Text, first: usize) -> Option<Noun> {
+    let mut spelling = String::new();
+    let mut longest = None;
+    for index in (first..text.words.len()).take(MAX_NOUN_WORDS) {
+        if index > first {
+            if text.follows_pause(index) {
+                break;
+            }
+            spelling.push(' ');
+        }
+        spelling += text.at(index);
+        if let Some(listed) = NOUNS.spelling_of(&spelling) {
+            let head = first..index + 1;
+            let is_plural = !NOUNS.singular.contains(&listed);
+            longest = Some(Noun { head, is_plural });
+        }
+    }
+    longest
+}
+
+/// `start` is the first word of its phrase.
+fn unlisted_at(text: &Text, index: usize, start: usize) -> Option<Noun> {
+    let word = text.at(index);
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    if text.is_function_word(index) || LISTS.things.contains(singular) {
+        return None;
+    }
+    let has_weak_ending = LISTS.weak_person_endings.has_ending_of(singular);
+    let is_person = LISTS.sure_person_endings.has_ending_of(singular)
+        || (has_weak_ending && text.is_determiner(start) && acts_as_person(text, index, start));
+    is_person.then(|| Noun {
+        head: index..index + 1,
+        is_plural: singular != word,
+    })
+}
+
+/// As in "a farrier who", "works as a farrier", "she is a farrier" and "the farrier lost her hat".
+fn acts_as_person(text: &Text, index: usize, start: usize) -> bool {
+    let next = index + 1;
+    if text.at(next) == "who" {
+        return true;
+    }
+    let ends_phrase = text.follows_pause(next) || text.is_function_word(next);
+    if ends_phrase && start >= 2 && matches!(text.at(start), "a" | "an") {
+        let subject = text.at(start - 2);
+        let is_personal = matches!(subject, "i" | "you") || LISTS.is_of_person(subject);
+        let is_job = text.before(start) == "as" && subject.starts_with("work");
+        return is_job || (is_personal && LISTS.copulas.contains(text.before(start)));
+    }
+    let is_subject = text.clause_start(start) + 1 >= start && text.may_be_verb(next);
+    let mut following = (next..next + PRONOUN_REACH).map(|index| text.joined(index));
+    let has_nobody_before = !(0..start).any(|index| LISTS.is_of_person(text.at(index)));
+    is_subject
+        && has_nobody_before
+        && following.any(|word| matches!(word, "his" | "her" | "himself" | "herself"))
+}
+
+/// As in "a student nurse", "the Italian restaurant" and "a doctor-patient talk".
+fn modifies_next_word(text: &Text, noun: &Noun) -> bool {
+    let next = noun.head.end;
+    if noun.is_plural || text.follows_pause(next) {
+        return false;
+    }
+    if text.words[next].hyphenated {
+        return !text.is_function_word(next);
+    }
+    if text.is_function_word(next) {
+        return false;
+    }
+    let precedes_person = listed_at(text, next).is_some_and(|next| !next.is_plural);
+    if precedes_person || LISTS.gendered(text.at(next)).is_some() && !text.words[next].capitalised {
+        return true;
+    }
+    let last = text.at(next - 1);
+    let is_nationality = NOUNS.capitalised.contains(last);
+    let is_participle = text.at(next).ends_with("ing") && text.is_function_word(next + 1);
+    let is_verb = (text.may_be_verb(next) || is_participle) && listed_at(text, next).is_none();
+    (is_nationality || LISTS.modifiers.contains(last)) && !is_verb && !text.is_adverb(next)
+}
+
+/// A word such as "cook" or "patient" needs a determiner or the like before it.
+fn is_used_as_noun(text: &Text, noun: &Noun, start: usize) -> bool {
+    let first = noun.head.start;
+    let last = text.at(noun.head.end - 1);
+    let singular = NOUNS.plural.get(last).map_or(last, String::as_str);
+    let is_adjective = NOUNS.capitalised.contains(last) || LISTS.adjective_nouns.contains(last);
+    let is_ambiguous =
+        noun.head.len() == 1 && (is_adjective || LISTS.verb_nouns.contains(singular));
+    // A word between commas is no verb or adjective: "Doctor, is it serious?"
+    let stands_alone =
+        text.follows_pause(first) && text.follows_pause(noun.head.end) && !is_adjective;
+    if !is_ambiguous || stands_alone {
+        return true;
+    }
+    if text.is_determiner(start) {
+        // In "the nurse guards the door", the determiner is another noun's.
+        return !(noun.is_plural && text.is_determiner(noun.head.end) && first > start + 1);
+    }
+    let before = text.before(start);
+    if noun.is_plural {
+        return !matches!(
+            text.before(first),
+            "he" | "she" | "it" | "who" | "that" | "which"
+        );
+    }
+    !is_adjective && LISTS.before_roles.contains(before)
 }

@@ -3,7 +3,7 @@ use super::{Person, Statement, find_people};
 /// Each person's noun, followed by =m or =f if stated, and by ?m or ?f if possible.
 fn describe(text: &str) -> String {
     let mut people = Vec::new();
-    for Person { span, gender } in find_people(text) {
+    for Person { span, gender, .. } in find_people(text) {
         let noun = &text[span];
         people.push(match gender {
             Statement::Stated(form) => format!("{noun}={form:.1}"),

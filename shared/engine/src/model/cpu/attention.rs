@@ -122,7 +122,10 @@ fn push_dots(dots: &mut Vec<f32>, left: &[f32], right: &[f32], head_width: usize
         .chunks_exact(head_width)
         .zip(right.chunks_exact(head_width))
     {
-        dots.push(dot(left, right));
+        dots.push(match head_width {
+            USUAL_WIDTH => dot(&left[..USUAL_WIDTH], &right[..USUAL_WIDTH]),
+            _ => dot(left, right),
+        });
     }
 }
 
@@ -137,6 +140,28 @@ fn add_weighted(sums: &mut [f32], weights: &[f32], values: &[f32], head_width: u
             USUAL_WIDTH => add_scaled(&mut sums[..USUAL_WIDTH], weight, &values[..USUAL_WIDTH]),
             _ => add_scaled(&mut sums[..head_width], weight, values),
         }
+    }
+}
+
+/// Adds up the visible rows of `memory` into `sums`, which must be zeros. `weights` is
+/// `[visible keys, heads]`.
+#[inline(always)]
+fn mix(sums: &mut [f32], weights: &[f32], memory: &[f32], visible: &[Visible], heads: usize) {
+    let head_width = sums.len() / heads;
+    if head_width != USUAL_WIDTH {
+        for (key, by_head) in visible.iter().zip(weights.chunks(heads)) {
+            add_weighted(sums, by_head, &memory[key.memory.clone()], head_width);
+        }
+        return;
+    }
+    // One head's sums fit in the registers.
+    for (head, head_sums) in sums.as_chunks_mut::<USUAL_WIDTH>().0.iter_mut().enumerate() {
+        let mut totals = [0.0; USUAL_WIDTH];
+        for (key, by_head) in visible.iter().zip(weights.chunks_exact(heads)) {
+            let values = &memory[key.memory.start + head * USUAL_WIDTH..][..USUAL_WIDTH];
+            add_scaled(&mut totals, by_head[head], values);
+        }
+        *head_sums = totals;
     }
 }
 
@@ -190,9 +215,7 @@ fn forward(attention: &mut Attention, inputs: [&[f32]; 4], is_recorded: bool) ->
             attention.recorded_weights.extend_from_slice(&weights);
         }
         attention.drop_out(&mut weights, index);
-        for (key, by_head) in visible.iter().zip(weights.chunks(heads)) {
-            add_weighted(output, by_head, &values[key.memory.clone()], head_width);
-        }
+        mix(output, &weights, values, &visible, heads);
     }
     outputs
 }
@@ -249,8 +272,8 @@ fn backward(attention: &Attention, inputs: [&[f32]; 4], gradient: &[f32]) -> [Ve
             }
         }
         // Each score is a dot product of the query and a key, so its gradient goes to both.
+        mix(to_query, &to_scores, keys, &visible, heads);
         for (key, by_head) in visible.iter().zip(to_scores.chunks(heads)) {
-            add_weighted(to_query, by_head, &keys[key.memory.clone()], head_width);
             add_weighted(&mut to_keys[key.memory.clone()], by_head, query, head_width);
         }
     }

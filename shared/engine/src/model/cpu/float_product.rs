@@ -41,13 +41,11 @@ impl<'a> View<'a> {
         [self.rows, self.columns]
     }
 
-    #[cfg(target_arch = "x86_64")]
     pub fn values(self) -> &'a [f32] {
         self.values
     }
 
     /// Whether its values hold one column after another.
-    #[cfg(target_arch = "x86_64")]
     pub fn is_by_column(self) -> bool {
         self.row_stride == 1
     }

@@ -1,5 +1,4 @@
-//! Floats times an int8 matrix, in integer arithmetic. An *input* is one row of the floats, and is
-//! multiplied a *pair* of neighbouring columns at a time.
+//! Floats times an int8 matrix, in integer arithmetic. An *input* is one row of the floats.
 //!
 //! Inputs are rounded to 16 bits rather than the usual 8. T5's activations have outliers that 8
 //! bits cannot span, and 16 cost little: wasm has only a 16-bit dot product, and AVX2's 8-bit one
@@ -7,48 +6,12 @@
 //! the same on every CPU, for every batch and thread count.
 
 use multiversion::multiversion;
-#[cfg(not(target_family = "wasm"))]
-use rayon::prelude::*;
 
-use super::simd;
-use crate::{
-    exponential::ROUNDER,
-    model::int8::{Int8Matrix, Line, PANEL},
+use super::{
+    integer_product::{self, Rounded},
+    simd,
 };
-
-/// Weight rows that one task keeps in cache while all inputs pass by.
-const BLOCK_ROWS: usize = 4 * PANEL;
-/// An input is sparse, and its pairs of zeros are skipped, if at most one pair in this many is not
-/// zero. After a ReLU, about one in ten of T5's is not zero.
-const SPARSE: usize = 3;
-
-/// Inputs as pairs of 16-bit integers.
-pub(super) struct Rounded {
-    /// `[count, pairs]`
-    pub values: Vec<[i16; 2]>,
-    /// `[count]`
-    pub scales: Vec<f32>,
-    /// The inputs that are multiplied in full.
-    pub dense: Vec<usize>,
-    /// The inputs whose pairs of zeros are skipped.
-    pub sparse: Vec<SparseInput>,
-}
-
-/// An input that is mostly zeros.
-pub(super) struct SparseInput {
-    pub index: usize,
-    /// The places of its pairs that are not zero.
-    pub places: Vec<u32>,
-}
-
-/// Some consecutive weight rows, and their share of each output row.
-pub(super) struct Block<'a> {
-    /// `[panels, pairs]`
-    pub lines: &'a [Line],
-    pub scales: &'a [f32],
-    pub pairs: usize,
-    pub outputs: Vec<&'a mut [f32]>,
-}
+use crate::{exponential::ROUNDER, model::int8::Int8Matrix};
 
 /// Adds `inputs · weightsᵀ` to `outputs`; they are `[count, columns]` and `[count, rows]`.
 pub(super) fn add_product(outputs: &mut [f32], inputs: &[f32], weights: &Int8Matrix) {
@@ -59,52 +22,10 @@ fn add_product_with(
     outputs: &mut [f32],
     inputs: &[f32],
     weights: &Int8Matrix,
-    kernel: simd::Kernel,
+    kernel: simd::Kernel<i8>,
 ) {
     let inputs = round(inputs, weights.columns);
-    let count = inputs.scales.len();
-    let blocks = split_into_blocks(weights, outputs, count);
-    #[cfg(not(target_family = "wasm"))]
-    if rayon::current_num_threads() > 1 {
-        // Handing work to a thread costs about as much as this many multiplications.
-        const TASK_SIZE: usize = 1 << 17;
-        let block_size = count.max(1) * BLOCK_ROWS * weights.columns;
-        blocks
-            .into_par_iter()
-            .with_min_len(TASK_SIZE.div_ceil(block_size))
-            .for_each(|block| kernel(&inputs, block));
-        return;
-    }
-    for block in blocks {
-        kernel(&inputs, block);
-    }
-}
-
-/// `outputs` is `[count, rows]`.
-fn split_into_blocks<'a>(
-    weights: &'a Int8Matrix,
-    outputs: &'a mut [f32],
-    count: usize,
-) -> Vec<Block<'a>> {
-    let [rows, _] = weights.shape();
-    let pairs = weights.pairs();
-    let block_lines = weights.lines.chunks(BLOCK_ROWS / PANEL * pairs);
-    let block_scales = weights.scales.chunks(BLOCK_ROWS);
-    let mut blocks: Vec<Block> = block_lines
-        .zip(block_scales)
-        .map(|(lines, scales)| Block {
-            lines,
-            scales,
-            pairs,
-            outputs: Vec::with_capacity(count),
-        })
-        .collect();
-    for output in outputs.chunks_mut(rows) {
-        for (block, share) in blocks.iter_mut().zip(output.chunks_mut(BLOCK_ROWS)) {
-            block.outputs.push(share);
-        }
-    }
-    blocks
+    integer_product::add_product(outputs, &inputs, &weights.lines, &weights.scales, kernel);
 }
 
 /// Scales each input so that its largest value fills 16 bits, and rounds it.
@@ -117,10 +38,7 @@ fn round(inputs: &[f32], columns: usize) -> Rounded {
     let pairs = columns.div_ceil(2);
     let mut values = vec![[0; 2]; count * pairs];
     let mut scales = Vec::with_capacity(count);
-    let mut dense = Vec::with_capacity(count);
-    let mut sparse = Vec::new();
-    let rows = inputs.chunks(columns).zip(values.chunks_mut(pairs));
-    for (index, (row, rounded)) in rows.enumerate() {
+    for (row, rounded) in inputs.chunks(columns).zip(values.chunks_mut(pairs)) {
         // Magnitudes order as their bits do. NaN sorts last, so it reaches the scale and the
         // outputs.
         let least_bits = LEAST_MAGNITUDE.to_bits() as i32;
@@ -133,38 +51,8 @@ fn round(inputs: &[f32], columns: usize) -> Rounded {
             *word = (x * factor + ROUNDER).to_bits() as i16;
         }
         scales.push(largest / LIMIT);
-
-        let is_used = rounded.iter().map(|&pair| u32::from(pair != [0; 2]));
-        let used = is_used.sum::<u32>() as usize;
-        // An input with a NaN rounds to all zeros. As a sparse input it would be skipped whole, and
-        // its scale would never carry the NaN to the outputs.
-        if used * SPARSE > pairs || used == 0 {
-            dense.push(index);
-        } else {
-            let places = used_places(rounded, used);
-            sparse.push(SparseInput { index, places });
-        }
     }
-    Rounded {
-        values,
-        scales,
-        dense,
-        sparse,
-    }
-}
-
-/// The places of the pairs that are not zero, of which there are `used`.
-#[inline(always)]
-fn used_places(pairs: &[[i16; 2]], used: usize) -> Vec<u32> {
-    // Every place is written and only some are kept, as a branch here would be mispredicted.
-    let mut places = vec![0; used + 1];
-    let mut kept = 0;
-    for (place, &pair) in pairs.iter().enumerate() {
-        places[kept] = place as u32;
-        kept += usize::from(pair != [0; 2]);
-    }
-    places.pop();
-    places
+    Rounded::new(values, scales, pairs)
 }
 
 #[cfg(test)]
@@ -174,7 +62,7 @@ mod tests {
 
     use super::*;
 
-    fn multiply(inputs: &[f32], weights: &Int8Matrix, kernel: simd::Kernel) -> Vec<f32> {
+    fn multiply(inputs: &[f32], weights: &Int8Matrix, kernel: simd::Kernel<i8>) -> Vec<f32> {
         let mut outputs = vec![0.0; inputs.len() / weights.columns * weights.scales.len()];
         add_product_with(&mut outputs, inputs, weights, kernel);
         outputs

@@ -8,14 +8,14 @@ use doctora_core::vectors;
 
 use super::{
     float_product::{self, Kernel, View},
-    half_product, int8_product,
+    int8_product, int16_product,
     operation::{Input, Operation, apply},
 };
 use crate::model::{LowRank, int8::Int8Matrix};
 
 pub enum Weights<'a> {
     Floats(&'a Tensor<2>),
-    /// To be multiplied in bfloat16, if the CPU can.
+    /// To be multiplied in 16-bit integers.
     Narrowed(&'a Tensor<2>),
     Int8(&'a Arc<Int8Matrix>),
 }
@@ -59,7 +59,7 @@ impl Linear {
             Weights::Narrowed(floats) => Self {
                 shape: floats.dims(),
                 int8: None,
-                kernel: half_product::kernel().unwrap_or(in_f32),
+                kernel: int16_product::add_product,
             },
             Weights::Int8(int8) => Self {
                 shape: int8.shape(),

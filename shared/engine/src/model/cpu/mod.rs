@@ -4,8 +4,9 @@
 mod attention;
 mod dropout;
 mod float_product;
-mod half_product;
+mod int16_product;
 mod int8_product;
+mod integer_product;
 mod linear;
 mod norm;
 pub mod operation;
@@ -19,8 +20,3 @@ pub(super) use self::{
     linear::{Weights, add_low_rank, project},
     norm::normalize,
 };
-
-/// Whether this CPU can multiply matrices in bfloat16.
-pub fn has_bfloat16() -> bool {
-    half_product::kernel().is_some()
-}

@@ -1,7 +1,7 @@
 //! Each fused operation against its plain form: the output, and the gradient of every input.
 
 use burn::tensor::{Tensor, Tolerance, activation::softmax};
-use doctora_core::weights::quantize_rows;
+use doctora_core::weights::{Quantized, quantize_rows};
 
 use crate::{
     Device,
@@ -207,7 +207,7 @@ fn projections_in_f32_and_int8_with_a_bias_and_an_adapter() {
         }
     };
 
-    let (values, scales) = quantize_rows(&wave(ROWS * COLUMNS, 0.9), COLUMNS);
+    let Quantized { values, scales } = quantize_rows(&wave(ROWS * COLUMNS, 0.9), COLUMNS);
     let int8 = Matrix::quantized("", Int8Matrix::new(&values, scales, COLUMNS), &device);
     check(
         [8 * COLUMNS, ROWS, ROWS * RANK, RANK * COLUMNS],

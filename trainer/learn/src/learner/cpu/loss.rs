@@ -11,11 +11,15 @@ use multiversion::multiversion;
 
 use crate::learner::loss::Targets;
 
-/// See [`Targets::plain_loss`].
-pub(in crate::learner) fn loss(logits: &Tensor<2>, targets: &Targets) -> Tensor<1> {
+/// A thinned gradient has no value between 0 and this share of its row's weight.
+const THIN_STEP: f32 = 1.0 / 1024.0;
+
+/// See [`Targets::plain_loss`]. With `thins`, the gradient for the right tokens is [`thin`]ned.
+pub(in crate::learner) fn loss(logits: &Tensor<2>, targets: &Targets, thins: bool) -> Tensor<1> {
     let [rows, vocabulary] = logits.dims();
     let mut operation = Loss {
         vocabulary,
+        thins,
         ..Loss::default()
     };
     let mut teacher = Input::Absent;
@@ -35,6 +39,7 @@ struct Loss {
     tokens: Vec<u32>,
     smoothing: f32,
     vocabulary: usize,
+    thins: bool,
     /// For each row.
     normalisers: Vec<Normalisers>,
 }
@@ -107,10 +112,68 @@ fn backward(loss: &Loss, logits: &[f32], teacher: &[f32], gradient: &[f32]) -> V
         } else {
             let spread = loss.smoothing / loss.vocabulary as f32;
             for value in values.iter_mut() {
-                *value = weight * (exp(*value - own) - spread);
+                *value = exp(*value - own) - spread;
+            }
+            if loss.thins {
+                thin(values, own.to_bits());
+            }
+            for value in values.iter_mut() {
+                *value *= weight;
             }
             values[loss.tokens[row] as usize] -= weight * (1.0 - loss.smoothing);
         }
     }
     to_logits
+}
+
+/// Makes each value below [`THIN_STEP`] either that or 0, at random and right on average. Nearly all
+/// of a large vocabulary then has zeros, which the products of the backward pass skip.
+#[inline(always)]
+fn thin(values: &mut [f32], seed: u32) {
+    // Multiples of the golden ratio spread evenly over the 32-bit numbers.
+    const GOLDEN: u32 = 0x9e37_79b9;
+    const DRAW_BITS: u32 = 24;
+    const TO_THRESHOLD: f32 = THIN_STEP / (1 << DRAW_BITS) as f32;
+    for (place, value) in values.iter_mut().enumerate() {
+        let draw = seed.wrapping_add(place as u32).wrapping_mul(GOLDEN) >> (32 - DRAW_BITS);
+        let size = value.abs();
+        // A NaN fails both comparisons, and so stays.
+        let raised = if size < THIN_STEP {
+            THIN_STEP.copysign(*value)
+        } else {
+            *value
+        };
+        *value = if size <= draw as i32 as f32 * TO_THRESHOLD {
+            0.0
+        } else {
+            raised
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thinning_leaves_mostly_zeros_and_keeps_each_value_on_average() {
+        const TRIES: u32 = 4000;
+        let original = [0.5, -0.01, THIN_STEP / 10.0, -THIN_STEP / 50.0, 0.0];
+        let mut sums = [0.0; 5];
+        let mut zeros = 0;
+        for seed in 0..TRIES {
+            let mut values = original;
+            thin(&mut values, seed);
+            doctora_core::vectors::add_scaled(&mut sums, 1.0, &values);
+            zeros += u32::from(values[2] == 0.0);
+        }
+        for (sum, value) in sums.iter().zip(original) {
+            let mean = sum / TRIES as f32;
+            assert!(
+                (mean - value).abs() <= value.abs() / 20.0,
+                "{mean} for {value}"
+            );
+        }
+        assert!((3550..3650).contains(&zeros), "{zeros}");
+    }
 }

@@ -45,7 +45,7 @@ fn both_losses_and_their_gradients() {
         logits: Box::new(tensor([3, 21], 1.1) * 4.0),
     };
     for targets in [tokens, teacher] {
-        let fused = differentiate(|logits| super::loss(&logits, &targets));
+        let fused = differentiate(|logits| super::loss(&logits, &targets, false));
         let plain = differentiate(|logits| targets.plain_loss(logits, &Device::cpu()));
         assert_close(fused.losses, plain.losses);
         assert_close(fused.gradient, plain.gradient);

@@ -25,6 +25,7 @@ use self::presets::Preset;
 use crate::learner::{Precision, Settings};
 
 pub const VERSION: i64 = 1;
+const FALL_SHARE: f32 = 0.2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -83,6 +84,9 @@ pub struct Vocabulary {
     /// The layers of the parent's decoder that the new language keeps, if not all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layers: Option<Vec<usize>>,
+    /// Whether the new language's decoder can also write the tokens of its source.
+    #[serde(skip_serializing_if = "is_default")]
+    pub copy: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,6 +117,9 @@ pub struct Corpus {
     pub weight: f64,
     /// A label by which `data.balance` groups the corpora.
     pub gender: Option<String>,
+    /// Whether it lists words and phrases, with `/` between a term's translations.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub terms: bool,
 }
 
 /// What a corpus is for.
@@ -129,12 +136,23 @@ pub enum Role {
     Reread,
     /// Only tells elastic weight consolidation which weights matter.
     Consolidate,
+    /// Only measures progress. No other corpus's pair with one of its sources is trained on.
+    Validate,
 }
 
 impl Role {
+    pub fn keeps_parent(self) -> bool {
+        self.is_replayed() || self == Self::Consolidate
+    }
+
     pub fn is_replayed(self) -> bool {
         matches!(self, Self::Replay | Self::Reread)
     }
+}
+
+/// A key that the first release lacks is left out of the JSON while it has its default value.
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 fn one() -> f64 {
@@ -154,6 +172,9 @@ pub struct Data {
     pub balance: bool,
     /// The most source sentences to hold out for validation.
     pub validation: usize,
+    /// The share of the pairs with a name or a number that come again with others in their place.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub swap: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -200,6 +221,8 @@ pub struct Training {
 pub enum Schedule {
     InverseSqrt,
     Linear,
+    /// The rate stays level, and then falls to zero in the last [`FALL_SHARE`] of the steps.
+    Plateau,
 }
 
 /// Reads a recipe of any kind, and checks that this Doctora knows its version.
@@ -277,10 +300,17 @@ impl Training {
         self.steps.is_some() || self.epochs.is_some()
     }
 
+    /// The step after which the rate falls, if the schedule has a plateau.
+    pub fn last_level_step(&self, last: u32) -> Option<u32> {
+        let falling_steps = (last as f32 * FALL_SHARE) as u32;
+        (self.schedule == Schedule::Plateau).then_some(last - falling_steps)
+    }
+
     /// The learning rate of `step`, which counts from 1 up to `last`. It is
     /// `rate * min(step / warmup, decay)`: a straight rise to `rate`, and then the schedule's
     /// decay.
     pub fn rate_at(&self, step: u32, last: u32) -> f32 {
+        let level_steps = self.last_level_step(last).unwrap_or(0) as f32;
         let step = step as f32;
         let last = last as f32;
         let warmup = self.warmup.max(1) as f32;
@@ -288,6 +318,7 @@ impl Training {
         let decay = match self.schedule {
             Schedule::InverseSqrt => (warmup / step).sqrt(),
             Schedule::Linear => (last + 1.0 - step) / (last + 1.0 - warmup).max(1.0),
+            Schedule::Plateau => ((last + 1.0 - step) / (last + 1.0 - level_steps)).min(1.0),
         };
         self.rate * decay.min(rise)
     }
@@ -328,6 +359,17 @@ mod tests {
         assert_eq!(
             [1, 2, 4, 5].map(|step| linear.training.rate_at(step, 5)),
             [0.5, 1.0, 0.5, 0.25]
+        );
+    }
+
+    #[test]
+    fn a_plateau_stays_level_and_falls_in_the_last_fifth() {
+        let keys = "schedule = 'plateau'\nrate = 1.0\nwarmup = 2";
+        let training = recipe("parent = 'en-de'", keys).unwrap().training;
+        assert_eq!(training.last_level_step(15), Some(12));
+        assert_eq!(
+            [1, 2, 12, 13, 15].map(|step| training.rate_at(step, 15)),
+            [0.5, 1.0, 1.0, 0.75, 0.25]
         );
     }
 

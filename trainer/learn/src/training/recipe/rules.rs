@@ -3,7 +3,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Corpus, Recipe, Role, Schedule, Training};
+use super::{Corpus, Recipe, Schedule, Training};
 
 const MAX_PIECES: usize = 1 << 20;
 const MAX_CORPUS_WEIGHT: f64 = 1000.0;
@@ -15,6 +15,10 @@ pub fn check(recipe: &Recipe) -> Result<()> {
     check_loss_weights(&recipe.training)?;
     check_corpora(&recipe.corpus)?;
     ensure!(recipe.data.max_ratio >= 1.0, "data.max_ratio is at least 1");
+    ensure!(
+        (0.0..=1.0).contains(&recipe.data.swap),
+        "data.swap is from 0 to 1"
+    );
     check_training(&recipe.training)
 }
 
@@ -23,7 +27,7 @@ fn keeps_parent(recipe: &Recipe) -> bool {
     recipe
         .corpus
         .iter()
-        .any(|corpus| corpus.role != Role::Learn)
+        .any(|corpus| corpus.role.keeps_parent())
 }
 
 /// Some keys need a parent, and others a new model.
@@ -75,8 +79,8 @@ fn check_vocabulary(recipe: &Recipe) -> Result<()> {
         );
     } else {
         ensure!(
-            vocabulary.via.is_none() && vocabulary.layers.is_none(),
-            "vocabulary.via and vocabulary.layers go with vocabulary.target_size"
+            vocabulary.via.is_none() && vocabulary.layers.is_none() && !vocabulary.copy,
+            "vocabulary.via, layers and copy go with vocabulary.target_size"
         );
     }
 
@@ -154,10 +158,10 @@ fn check_training(training: &Training) -> Result<()> {
             "dropout and label_smoothing are from 0 to below 1"
         );
     }
-    if training.schedule == Schedule::Linear {
+    if training.schedule != Schedule::InverseSqrt {
         ensure!(
             training.has_last_step(),
-            "a linear schedule needs steps or epochs"
+            "a linear or plateau schedule needs steps or epochs"
         );
     }
     Ok(())

@@ -2,14 +2,14 @@
 
 use std::arch::x86_64::*;
 
-use super::{Block, Lanes, Rounded};
+use super::{Block, Lanes, Rounded, Weight};
 
 /// Made only by `multiply`, which needs AVX2.
 #[derive(Clone, Copy)]
 struct Avx2;
 
 #[target_feature(enable = "avx2")]
-pub fn multiply(inputs: &Rounded, block: Block) {
+pub fn multiply(inputs: &Rounded, block: Block<impl Weight>) {
     super::multiply::<_, 8, 4, 5>(Avx2, inputs, block);
 }
 
@@ -25,6 +25,10 @@ impl Lanes<8> for Avx2 {
     fn repeat(self, input: &[i16; 2]) -> __m256i {
         // SAFETY: `self` proves AVX2.
         unsafe { _mm256_set1_epi32(bytemuck::cast(*input)) }
+    }
+    #[inline(always)]
+    fn load(self, weights: &[[i16; 2]; 8]) -> __m256i {
+        bytemuck::cast(*weights)
     }
     #[inline(always)]
     fn widen(self, weights: &[[i8; 2]; 8]) -> __m256i {

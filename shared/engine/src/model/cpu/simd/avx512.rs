@@ -2,19 +2,19 @@
 
 use std::arch::x86_64::*;
 
-use super::{Block, Lanes, Rounded};
+use super::{Block, Lanes, Rounded, Weight};
 
 /// Made only by the two functions below, which need AVX-512, and VNNI if it is set.
 #[derive(Clone, Copy)]
 struct Avx512<const VNNI: bool>;
 
 #[target_feature(enable = "avx512bw")]
-pub fn multiply(inputs: &Rounded, block: Block) {
+pub fn multiply(inputs: &Rounded, block: Block<impl Weight>) {
     super::multiply::<_, 16, 2, 8>(Avx512::<false>, inputs, block);
 }
 
 #[target_feature(enable = "avx512bw,avx512vnni")]
-pub fn multiply_with_vnni(inputs: &Rounded, block: Block) {
+pub fn multiply_with_vnni(inputs: &Rounded, block: Block<impl Weight>) {
     super::multiply::<_, 16, 2, 8>(Avx512::<true>, inputs, block);
 }
 
@@ -30,6 +30,10 @@ impl<const VNNI: bool> Lanes<16> for Avx512<VNNI> {
     fn repeat(self, input: &[i16; 2]) -> __m512i {
         // SAFETY: `self` proves AVX-512.
         unsafe { _mm512_set1_epi32(bytemuck::cast(*input)) }
+    }
+    #[inline(always)]
+    fn load(self, weights: &[[i16; 2]; 16]) -> __m512i {
+        bytemuck::cast(*weights)
     }
     #[inline(always)]
     fn widen(self, weights: &[[i8; 2]; 16]) -> __m512i {

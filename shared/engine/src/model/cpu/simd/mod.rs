@@ -1,4 +1,4 @@
-//! The inner loop of the int8 product, written once over each instruction set's dot product. It
+//! The inner loop of the integer products, written once over each instruction set's dot product. It
 //! needs `unsafe` because SIMD loads take raw pointers, and x86's extensions are detected at run
 //! time.
 //!
@@ -22,26 +22,46 @@ mod portable;
 #[cfg(target_feature = "simd128")]
 mod wasm;
 
-use super::int8_product::{Block, Rounded, SparseInput};
+use super::integer_product::{Block, Rounded, SparseInput};
 use crate::model::int8::{Line, PANEL};
 
 /// How many pairs are summed before the sums become floats. A 32-bit sum cannot overflow in that
-/// many, since `256 · 2 · 128 · 32767 < 2³¹`.
+/// many, since `256 · 2 · 128 · 32767 < 2³¹`. Weights of 16 bits are scaled so that no sum can.
 const RUN: usize = 256;
 /// How many lines ahead weights are fetched. A CPU's own prefetcher stops at the end of each page.
 const AHEAD: usize = 48;
 
-pub(super) type Kernel = fn(&Rounded, Block);
+pub(super) type Kernel<W> = fn(&Rounded, Block<W>);
+
+/// The integers that a matrix of weights is made of.
+pub(super) trait Weight: Copy + Sync {
+    /// Puts one pair of each of `N` weight rows in a lane of its own.
+    fn load<L: Lanes<N>, const N: usize>(lanes: L, weights: &[[Self; 2]; N]) -> L::Pairs;
+}
+
+impl Weight for i8 {
+    #[inline(always)]
+    fn load<L: Lanes<N>, const N: usize>(lanes: L, weights: &[[i8; 2]; N]) -> L::Pairs {
+        lanes.widen(weights)
+    }
+}
+
+impl Weight for i16 {
+    #[inline(always)]
+    fn load<L: Lanes<N>, const N: usize>(lanes: L, weights: &[[i16; 2]; N]) -> L::Pairs {
+        lanes.load(weights)
+    }
+}
 
 /// Multiplies with the best instructions of this CPU.
-pub(super) fn fastest(inputs: &Rounded, block: Block) {
+pub(super) fn fastest<W: Weight>(inputs: &Rounded, block: Block<W>) {
     let kernel = kernels().next().expect("one kernel runs anywhere");
     kernel(inputs, block);
 }
 
 /// The kernels that this CPU can run, the fastest first.
-pub(super) fn kernels() -> impl Iterator<Item = Kernel> {
-    let all: [Option<Kernel>; _] = [
+pub(super) fn kernels<W: Weight>() -> impl Iterator<Item = Kernel<W>> {
+    let all: [Option<Kernel<W>>; _] = [
         #[cfg(target_arch = "x86_64")]
         (is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni"))
             // SAFETY: it is offered only where both are detected.
@@ -66,7 +86,7 @@ pub(super) fn kernels() -> impl Iterator<Item = Kernel> {
 
 /// Vectors of `N` pairs of 16-bit words. Holding a value of the type proves that its instructions
 /// exist.
-trait Lanes<const N: usize>: Copy {
+pub(super) trait Lanes<const N: usize>: Copy {
     type Pairs: Copy;
     type Sums: Copy;
 
@@ -74,6 +94,8 @@ trait Lanes<const N: usize>: Copy {
     /// Puts one pair of an input in every lane.
     fn repeat(self, input: &[i16; 2]) -> Self::Pairs;
     /// Puts one pair of each of `N` weight rows in a lane of its own.
+    fn load(self, weights: &[[i16; 2]; N]) -> Self::Pairs;
+    /// As [`Self::load`], from 8 bits.
     fn widen(self, weights: &[[i8; 2]; N]) -> Self::Pairs;
     /// Adds each lane's dot product.
     fn accumulate(self, sums: Self::Sums, left: Self::Pairs, right: Self::Pairs) -> Self::Sums;
@@ -86,7 +108,7 @@ trait Lanes<const N: usize>: Copy {
 fn multiply<L: Lanes<N>, const N: usize, const WHOLE: usize, const TALL: usize>(
     lanes: L,
     inputs: &Rounded,
-    mut block: Block,
+    mut block: Block<impl Weight>,
 ) {
     // Dense inputs go in tiles that are as tall as possible, since a tile shares each load.
     let (tiles, mut rest) = inputs.dense.as_chunks::<TALL>();
@@ -112,7 +134,7 @@ fn multiply<L: Lanes<N>, const N: usize, const WHOLE: usize, const TALL: usize>(
 fn sparse<L: Lanes<N>, const N: usize, const WHOLE: usize>(
     lanes: L,
     inputs: &Rounded,
-    block: &mut Block,
+    block: &mut Block<impl Weight>,
 ) {
     for (panel, lines) in block.lines.chunks(block.pairs).enumerate() {
         for SparseInput { index, places } in &inputs.sparse {
@@ -137,7 +159,7 @@ fn dense<L: Lanes<N>, const N: usize, const INPUTS: usize, const VECTORS: usize>
     lanes: L,
     inputs: &Rounded,
     tile: [usize; INPUTS],
-    block: &mut Block,
+    block: &mut Block<impl Weight>,
 ) {
     let pairs = block.pairs;
     for (panel, panel_lines) in block.lines.chunks(pairs).enumerate() {
@@ -187,7 +209,7 @@ fn prefetch<T>(items: &[T], index: usize) {
 fn step<L: Lanes<N>, const N: usize, const INPUTS: usize, const VECTORS: usize>(
     lanes: L,
     sums: &mut [[L::Sums; VECTORS]; INPUTS],
-    line: &Line,
+    line: &Line<impl Weight>,
     first_vector: usize,
     pairs: [&[i16; 2]; INPUTS],
 ) {
@@ -195,7 +217,7 @@ fn step<L: Lanes<N>, const N: usize, const INPUTS: usize, const VECTORS: usize>(
     for input in 0..INPUTS {
         let repeated = lanes.repeat(pairs[input]);
         for vector in 0..VECTORS {
-            let weights = lanes.widen(&vectors[vector]);
+            let weights = Weight::load(lanes, &vectors[vector]);
             sums[input][vector] = lanes.accumulate(sums[input][vector], repeated, weights);
         }
     }
@@ -210,7 +232,7 @@ fn add_sums<L: Lanes<N>, const N: usize, const VECTORS: usize>(
     inputs: &Rounded,
     input: usize,
     first_row: usize,
-    block: &mut Block,
+    block: &mut Block<impl Weight>,
 ) {
     let mut stored = [[0; N]; VECTORS];
     for vector in 0..VECTORS {

@@ -3,13 +3,13 @@
 
 use std::arch::aarch64::*;
 
-use super::{Block, Lanes, Rounded};
+use super::{Block, Lanes, Rounded, Weight};
 
 /// The module is compiled only for targets that always have NEON.
 #[derive(Clone, Copy)]
 struct Neon;
 
-pub fn multiply(inputs: &Rounded, block: Block) {
+pub fn multiply(inputs: &Rounded, block: Block<impl Weight>) {
     super::multiply::<_, 8, 4, 4>(Neon, inputs, block);
 }
 
@@ -26,6 +26,12 @@ impl Lanes<8> for Neon {
     fn repeat(self, &[first, second]: &[i16; 2]) -> Self::Pairs {
         // SAFETY: `self` proves NEON.
         unsafe { [vdupq_n_s16(first), vdupq_n_s16(second)] }
+    }
+    #[inline(always)]
+    fn load(self, weights: &[[i16; 2]; 8]) -> Self::Pairs {
+        // SAFETY: `self` proves NEON, and the load reads the array's 32 bytes.
+        let int16x8x2_t(first, second) = unsafe { vld2q_s16(weights.as_ptr().cast()) };
+        [first, second]
     }
     #[inline(always)]
     fn widen(self, weights: &[[i8; 2]; 8]) -> Self::Pairs {

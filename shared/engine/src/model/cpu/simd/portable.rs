@@ -1,11 +1,11 @@
 //! Plain Rust, shaped for the compiler to vectorise.
 
-use super::{Block, Lanes, Rounded};
+use super::{Block, Lanes, Rounded, Weight};
 
 #[derive(Clone, Copy)]
 struct Portable;
 
-pub fn multiply(inputs: &Rounded, block: Block) {
+pub fn multiply(inputs: &Rounded, block: Block<impl Weight>) {
     super::multiply::<_, 4, 8, 4>(Portable, inputs, block);
 }
 
@@ -18,6 +18,9 @@ impl Lanes<4> for Portable {
     }
     fn repeat(self, input: &[i16; 2]) -> Self::Pairs {
         [*input; 4]
+    }
+    fn load(self, weights: &[[i16; 2]; 4]) -> Self::Pairs {
+        *weights
     }
     fn widen(self, weights: &[[i8; 2]; 4]) -> Self::Pairs {
         weights.map(|pair| pair.map(i16::from))

@@ -2,12 +2,12 @@
 
 use std::arch::wasm32::*;
 
-use super::{Block, Lanes, Rounded};
+use super::{Block, Lanes, Rounded, Weight};
 
 #[derive(Clone, Copy)]
 struct Simd128;
 
-pub fn multiply(inputs: &Rounded, block: Block) {
+pub fn multiply(inputs: &Rounded, block: Block<impl Weight>) {
     super::multiply::<_, 4, 8, 4>(Simd128, inputs, block);
 }
 
@@ -23,6 +23,11 @@ impl Lanes<4> for Simd128 {
     fn repeat(self, input: &[i16; 2]) -> v128 {
         // SAFETY: the load needs no alignment, and reads the array's 4 bytes.
         unsafe { v128_load32_splat(input.as_ptr().cast()) }
+    }
+    #[inline(always)]
+    fn load(self, weights: &[[i16; 2]; 4]) -> v128 {
+        // SAFETY: the load needs no alignment, and reads the array's 16 bytes.
+        unsafe { v128_load(weights.as_ptr().cast()) }
     }
     #[inline(always)]
     fn widen(self, weights: &[[i8; 2]; 4]) -> v128 {

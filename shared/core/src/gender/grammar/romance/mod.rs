@@ -1,13 +1,19 @@
 //! Reads the gender of a Spanish or French noun. The determiner shows gender ("la pilote"), unless
 //! it is one such as "su" or "l'". Then a participle after the verb may: "l'analyste est arrivée".
 
+mod forms;
+mod phrases;
+mod predicates;
+
+use self::{forms::Forms, predicates::Verbs};
 use super::{Finding, Grammar, Lemma, combine, strip_endings};
 use crate::{
     Form, Language,
     gender::{
         lists::{ByGender, EndingRule, GrammarFile, WordList},
         nouns::{Candidate, NounGender},
-        words::{Word, before_in_clause, previous_in_clause, rest_of_clause},
+        signs::{Pronoun, Sentence, Sign, Slot},
+        words::{Places, Word, before_in_clause, previous_in_clause, rest_of_clause},
     },
 };
 
@@ -16,9 +22,6 @@ const DETERMINER_REACH: usize = 3;
 /// An unlisted word may be an adjective from this length on. Shorter words are prepositions and
 /// pronouns.
 const MIN_ADJECTIVE_LETTERS: usize = 5;
-/// Before these letters, a *euphonic* determiner, which is otherwise masculine, serves both
-/// genders: "mon infirmière".
-const VOWELS: &str = "aeiouhéèêâîô";
 
 /// The lists of a language's `grammar.tsv`, which says what each is.
 pub struct Romance {
@@ -40,6 +43,10 @@ pub struct Romance {
     reflexives: WordList,
     conjunctions: WordList,
     nouns_with_the_other_article: WordList,
+    impersonal_verbs: WordList,
+    dotted_titles: WordList,
+    forms: Forms,
+    verbs: Verbs,
 }
 
 struct Determiner {
@@ -71,6 +78,10 @@ impl Romance {
             reflexives: file.words("reflexives"),
             conjunctions: file.words("conjunctions"),
             nouns_with_the_other_article: file.words("nouns with the other article"),
+            impersonal_verbs: file.words("impersonal verbs"),
+            dotted_titles: file.words("dotted titles"),
+            forms: Forms::new(language, &file),
+            verbs: Verbs::new(&file),
         }
     }
 
@@ -95,7 +106,9 @@ impl Romance {
                 continue;
             }
             let is_degree = index + 1 < noun && self.degrees.contains(word);
-            if is_degree || self.genderless_adjectives.contains(word) || next.hyphenated {
+            let is_adjective =
+                self.genderless_adjectives.contains(word) || self.forms.is_listed_adjective(word);
+            if is_degree || is_adjective || next.hyphenated {
                 continue;
             }
             // One word that no list has may be an adjective too.
@@ -109,7 +122,8 @@ impl Romance {
 
     /// Whether `word` is a determiner that shows no gender when `next` follows it.
     fn is_genderless_determiner(&self, word: &str, next: &str) -> bool {
-        let is_before_vowel = next.starts_with(|letter| VOWELS.contains(letter));
+        // Before a vowel, a *euphonic* determiner serves both genders: "mon infirmière".
+        let is_before_vowel = self.forms.starts_with_vowel(next);
         self.genderless_determiners.contains(word)
             || (is_before_vowel && self.euphonic_determiners.contains(word))
             // Spanish "el ama" is feminine: the article gives way before a stressed a.
@@ -210,5 +224,35 @@ impl Grammar for Romance {
             reading: combine(noun.gender, agreement),
             first_word,
         }
+    }
+
+    fn noun_sign(&self, sentence: &Sentence, index: usize) -> Option<Sign> {
+        self.phrase(sentence, index)
+    }
+
+    fn pronoun_slot(
+        &self,
+        sentence: &Sentence,
+        index: usize,
+        pronoun: &Pronoun,
+        slot: Slot,
+    ) -> Option<Slot> {
+        self.pronoun(sentence, index, pronoun, slot)
+    }
+
+    fn is_before_verb(&self, sentence: &Sentence, index: usize) -> bool {
+        let next = sentence.joined(index + 1);
+        let before = sentence.before(index);
+        let may_be_infinitive =
+            !self.verbs.drops_subjects && matches!(before, "de" | "à" | "pour" | "par" | "sans");
+        self.verbs.before_clitics.contains(before)
+            || self.verbs.is_finite(next)
+            || (may_be_infinitive
+                && (next.ends_with("er") || next.ends_with("ir"))
+                && !next.ends_with("ier"))
+    }
+
+    fn agreeing_sign(&self, sentence: &Sentence, index: usize) -> Option<Sign> {
+        self.predicate(sentence, index)
     }
 }

@@ -2,8 +2,13 @@
 //! fits a man as the subject ("der Arzt sang") and a woman in the dative or genitive ("er half der
 //! Ärztin"). Those two cases are called *oblique* here.
 
-use std::ops::RangeInclusive;
+mod declension;
+mod phrases;
+mod pronouns;
 
+use std::{iter, ops::RangeInclusive};
+
+use self::declension::Declension;
 use super::{Finding, Grammar, Lemma, combine, strip_endings};
 use crate::{
     Form, Language,
@@ -11,6 +16,7 @@ use crate::{
         Reading,
         lists::{ByGender, EndingRule, GrammarFile, WordList, has_ending},
         nouns::{Candidate, NounGender},
+        signs::{Pronoun, Sentence, Sign, Slot},
         words::{Word, before_in_clause, previous_in_clause, rest_of_clause},
     },
     languages::lexicon::NounClass,
@@ -42,6 +48,14 @@ pub struct German {
     passive_auxiliaries: WordList,
     copulas: WordList,
     person_endings: ByGender<WordList>,
+    noun_endings: Vec<ByGender<&'static str>>,
+    weak_noun_endings: WordList,
+    accusative_prepositions: WordList,
+    dative_prepositions: WordList,
+    genitive_prepositions: WordList,
+    not_adjectives: WordList,
+    ranks: WordList,
+    declension: Declension,
 }
 
 struct Determiner {
@@ -84,6 +98,14 @@ impl German {
             passive_auxiliaries: file.words("passive auxiliaries"),
             copulas: file.words("copulas"),
             person_endings: file.words_by_gender("person endings"),
+            noun_endings: file.pairs("noun endings"),
+            weak_noun_endings: file.words("weak noun endings"),
+            accusative_prepositions: file.words("accusative prepositions"),
+            dative_prepositions: file.words("dative prepositions"),
+            genitive_prepositions: file.words("genitive prepositions"),
+            not_adjectives: file.words("not adjectives"),
+            ranks: file.words("ranks"),
+            declension: Declension::new(&file),
         }
     }
 
@@ -236,7 +258,6 @@ fn may_be_plural(words: &[Word], determiner: usize, noun: &Candidate) -> bool {
     if noun.gender == NounGender::One(Form::Feminine) {
         return is_inflected && last_word.ends_with('n');
     }
-    // The verb follows a sentence's first phrase. In the plural it ends like "singen" or "sind".
     let next = rest_of_clause(words, noun.words.end).next();
     // The verb follows a sentence's first phrase. A plural verb ends in -n or -d, as "singen" and
     // "sind" do.
@@ -261,8 +282,11 @@ impl Grammar for German {
         for (start, _) in word.char_indices().skip(MIN_FIRST_PART_LETTERS) {
             let last_part = &word[start..];
             if LAST_PART_BYTES.contains(&last_part.len()) {
-                lemmas.push(Lemma::plain(last_part));
-                lemmas.extend(strip_endings(last_part, &self.case_endings));
+                let inflected = strip_endings(last_part, &self.case_endings);
+                for mut lemma in iter::once(Lemma::plain(last_part)).chain(inflected) {
+                    lemma.first_part = word[..start].into();
+                    lemmas.push(lemma);
+                }
             }
         }
         lemmas
@@ -324,5 +348,25 @@ impl Grammar for German {
             reading,
             first_word: determiner.index,
         }
+    }
+
+    fn noun_sign(&self, sentence: &Sentence, index: usize) -> Option<Sign> {
+        self.phrase(sentence, index)
+    }
+
+    fn pronoun_slot(
+        &self,
+        sentence: &Sentence,
+        index: usize,
+        pronoun: &Pronoun,
+        slot: Slot,
+    ) -> Option<Slot> {
+        self.is_pronoun(sentence, index, pronoun).then_some(slot)
+    }
+
+    fn agreeing_sign(&self, sentence: &Sentence, index: usize) -> Option<Sign> {
+        self.one_of(sentence, index)
+            .or_else(|| self.rank(sentence, index))
+            .or_else(|| self.relative_pronoun(sentence, index))
     }
 }

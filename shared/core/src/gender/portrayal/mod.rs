@@ -1,0 +1,145 @@
+//! How a translation *portrays* the people of its English: which of its words show each person's
+//! gender, and what they would be in the other gender. This joins the reader's people with the
+//! translation's signs.
+
+mod alignment;
+mod matching;
+
+use std::ops::Range;
+
+use self::{
+    alignment::Alignment,
+    matching::{About, Matcher},
+};
+use super::{
+    Naming, Person, Reading, Voices,
+    signs::{Certainty, Inflection, Kind, Sense, Sentence, Sign, Subject},
+    stated::{Cast, OpenPronoun, Part},
+};
+use crate::Language;
+
+pub(crate) struct Portrayal {
+    pub people: Vec<Person>,
+    /// For each of `people`, the dictionary form of its noun or title, if it has one.
+    pub nouns: Vec<Option<String>>,
+    /// For each of `people`, whether they are surely not the same as a person of stated gender.
+    pub are_counterparts: Vec<bool>,
+    pub open_pronouns: Vec<OpenPronoun>,
+    /// In the order of the translation.
+    pub showings: Vec<Showing>,
+}
+
+/// A sign that is about a person.
+pub(crate) struct Showing {
+    /// The person's index.
+    pub person: usize,
+    /// In bytes.
+    pub span: Range<usize>,
+    pub certainty: Certainty,
+    pub is_noun: bool,
+    /// The ways to read it that suit the person, with the likeliest first. There is at least one.
+    pub inflections: Vec<Inflection>,
+}
+
+impl Showing {
+    pub fn reading(&self) -> Reading {
+        self.inflections[0].reading()
+    }
+}
+
+impl Portrayal {
+    pub(super) fn new(
+        source: &str,
+        voices: Voices,
+        sentence: &Sentence,
+        language: Language,
+    ) -> Self {
+        let cast = Cast::read(source, voices);
+        let matcher = Matcher {
+            cast: &cast,
+            sentence,
+            alignment: Alignment::new(&cast.words, &sentence.words, language),
+        };
+        let mut showings = Vec::new();
+        for (sign, about) in sentence.signs.iter().zip(matcher.run()) {
+            let Some(About {
+                person,
+                mut certainty,
+            }) = about
+            else {
+                continue;
+            };
+            if may_agree_with_fixed_noun(sign, sentence) {
+                certainty = Certainty::Doubtful;
+            }
+            showings.push(Showing {
+                person,
+                span: sentence.span(sign.words.clone()),
+                certainty,
+                is_noun: matches!(sign.kind, Kind::Noun { .. }),
+                inflections: suitable_inflections(sign, &cast.people[person], &cast.parts[person]),
+            });
+        }
+        showings.sort_by_key(|showing| showing.span.start);
+        Self {
+            nouns: cast
+                .parts
+                .iter()
+                .map(|part| part.nouns.first().cloned())
+                .collect(),
+            are_counterparts: cast.parts.iter().map(|part| part.is_counterpart).collect(),
+            people: cast.people,
+            open_pronouns: cast.open_pronouns,
+            showings,
+        }
+    }
+
+    /// The showings of the person with this [`Person::identity`].
+    pub fn showings_of(&self, identity: usize) -> impl Iterator<Item = &Showing> + Clone {
+        let all = self.showings.iter();
+        all.filter(move |showing| self.people[showing.person].identity == identity)
+    }
+}
+
+/// "Elle" is right for a man in "la victime a dit qu'elle dormait".
+fn may_agree_with_fixed_noun(sign: &Sign, sentence: &Sentence) -> bool {
+    let is_earlier_fixed_noun = |other: &Sign| {
+        matches!(other.kind, Kind::Noun { is_fixed: true, .. })
+            && other.subject.is_none()
+            && other.head < sign.head
+    };
+    let is_unbound = matches!(sign.kind, Kind::Pronoun { .. })
+        || (sign.kind == Kind::Agreeing && sign.subject == Some(Subject::Unspoken));
+    is_unbound && sentence.signs.iter().any(is_earlier_fixed_noun)
+}
+
+/// Narrows the ways to read a sign down to those that suit the English word.
+fn suitable_inflections(sign: &Sign, person: &Person, part: &Part) -> Vec<Inflection> {
+    let mut inflections = sign.inflections.clone();
+    inflections.retain(|inflection| inflection.fits_number_of(person));
+    prefer(&mut inflections, |inflection| {
+        inflection.reading() != Reading::Conflicting
+    });
+    prefer(&mut inflections, |inflection| match inflection.sense {
+        Sense::Noun { english, .. } => part.is_noun(english),
+        Sense::Any | Sense::Pronoun(_) => true,
+    });
+    // The model chooses among cases and guessed endings, but not among a noun's synonyms.
+    if let Some(sense @ Sense::Noun { .. }) = inflections.first().map(|first| first.sense) {
+        inflections.retain(|inflection| inflection.sense == sense);
+    }
+    if matches!(person.naming, Naming::Pronoun | Naming::They) {
+        inflections.sort_by_key(|inflection| inflection.sense != Sense::Pronoun(part.role));
+    }
+    if inflections.is_empty() {
+        inflections.push(Inflection::plain(Vec::new()));
+    }
+    inflections
+}
+
+/// Keeps those that pass `test`, if any does.
+fn prefer(inflections: &mut Vec<Inflection>, test: impl Fn(&Inflection) -> bool) {
+    if inflections.iter().any(&test) {
+        inflections.retain(test);
+    }
+}

@@ -1,0 +1,198 @@
+//! All that the reader knows of a text, in the form in which it is matched with a translation.
+
+use std::ops::Range;
+
+use super::{
+    Naming, Person, Statement, Voices, identities::Identities, links, mentions, mentions::Mention,
+    pronouns, subjects, text::Text,
+};
+use crate::{
+    Form,
+    gender::{
+        english::{LISTS, NOUNS},
+        words::Places,
+    },
+};
+
+/// The people of a text, with the parts that they play.
+pub(in crate::gender) struct Cast {
+    pub people: Vec<Person>,
+    /// For each of `people`.
+    pub parts: Vec<Part>,
+    pub words: Vec<CastWord>,
+    pub open_pronouns: Vec<OpenPronoun>,
+}
+
+pub(in crate::gender) struct Part {
+    /// The indices of the words of its noun, name or pronoun.
+    pub head: Range<usize>,
+    pub role: Role,
+    /// Whether it acts on somebody whose gender is stated, or they on it, which makes it somebody
+    /// else: "she phoned the *doctor*".
+    pub is_counterpart: bool,
+    /// What to look it up under, in small letters and with spaces for hyphens: "bus driver" and
+    /// "driver" for "bus drivers".
+    pub nouns: Vec<String>,
+}
+
+/// What a pronoun does in its clause.
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub(in crate::gender) enum Role {
+    Subject,
+    Object,
+    Owner,
+}
+
+pub(in crate::gender) struct CastWord {
+    /// In small letters.
+    pub text: String,
+    /// The index of the person who is the subject of its clause.
+    pub subject: Option<usize>,
+    /// The index of the person whose phrase it is in, as "old" is in "the old pilot".
+    pub phrase: Option<usize>,
+    /// Whether it says what its subject is or does, as "tired" does in "she is tired of films", and
+    /// "films" does not.
+    pub is_predicate: bool,
+    /// Whether it comes straight after a verb such as "is" or "feels", apart from adverbs.
+    pub follows_copula: bool,
+}
+
+/// A "he" or "she" that means one of several people, where only the meaning tells which.
+#[derive(Clone)]
+pub(crate) struct OpenPronoun {
+    /// Its index among the people, as are the `candidates`.
+    pub person: usize,
+    pub form: Form,
+    pub candidates: Vec<usize>,
+}
+
+impl Cast {
+    pub fn read(source: &str, voices: Voices) -> Self {
+        let text = Text::new(source);
+        let mentions = mentions::find(&text);
+        let mut subjects = subjects::find(&text, &mentions);
+
+        let mut identities = Identities::new(&text, &mentions, voices);
+        links::join(&text, &mentions, &subjects, &mut identities);
+        let open_pronouns = pronouns::resolve(&text, &mentions, &subjects, &mut identities);
+
+        subjects::extend_to_openings(&text, &mut subjects);
+        let mut words = Vec::new();
+        for (index, &subject) in subjects.iter().enumerate() {
+            words.push(CastWord {
+                text: text.at(index).into(),
+                subject,
+                phrase: None,
+                is_predicate: subjects::is_predicate(&text, &mentions, subject, index),
+                follows_copula: subjects::follows_copula(&text, index),
+            });
+        }
+        for (index, mention) in mentions.iter().enumerate() {
+            for word in &mut words[mention.start..mention.head.end] {
+                word.phrase = Some(index);
+            }
+        }
+        let mut cast = Self {
+            people: (0..mentions.len())
+                .map(|index| identities.person(index))
+                .collect(),
+            parts: mentions
+                .iter()
+                .map(|mention| Part::new(&text, mention))
+                .collect(),
+            words,
+            open_pronouns,
+        };
+        cast.mark_counterparts(&text, &mentions);
+        cast
+    }
+
+    fn mark_counterparts(&mut self, text: &Text, mentions: &[Mention]) {
+        for (object, mention) in mentions.iter().enumerate() {
+            let Some(subject) = self.words[mention.head.start].subject else {
+                continue;
+            };
+            let may_describe_subject =
+                matches!(text.before(mention.start), "" | "as" | "like" | "and")
+                    || subjects::follows_copula(text, mention.start)
+                    || mention.is_owner;
+            if may_describe_subject || self.people[subject].identity == self.people[object].identity
+            {
+                continue;
+            }
+            for (one, other) in [(subject, object), (object, subject)] {
+                self.parts[one].is_counterpart |=
+                    matches!(self.people[other].gender, Statement::Stated(_));
+            }
+        }
+    }
+}
+
+impl Part {
+    /// Whether it is this noun of a language's tables.
+    pub fn is_noun(&self, english: &str) -> bool {
+        let letters = || {
+            english.chars().map(|letter| {
+                if letter == '-' {
+                    ' '
+                } else {
+                    letter.to_ascii_lowercase()
+                }
+            })
+        };
+        self.nouns.iter().any(|noun| noun.chars().eq(letters()))
+    }
+
+    fn new(text: &Text, mention: &Mention) -> Self {
+        let word = text.at(mention.head.start);
+        let role = if mention.is_owner {
+            Role::Owner
+        } else if LISTS.subject_pronouns.contains(word) {
+            Role::Subject
+        } else {
+            Role::Object
+        };
+        Self {
+            head: mention.head.clone(),
+            role,
+            is_counterpart: false,
+            nouns: dictionary_forms(text, mention),
+        }
+    }
+}
+
+fn dictionary_forms(text: &Text, mention: &Mention) -> Vec<String> {
+    let words: Vec<&str> = mention.head.clone().map(|index| text.at(index)).collect();
+    match (mention.naming, &words[..]) {
+        (Naming::Noun, [.., last]) => {
+            let singular = |noun: &str| {
+                let noun = NOUNS.spelling_of(noun).unwrap_or(noun.into());
+                match NOUNS.plural.get(&noun) {
+                    _ if !mention.is_plural => noun,
+                    Some(singular) => singular.clone(),
+                    None => noun.trim_end_matches('s').to_owned(),
+                }
+            };
+            vec![singular(&words.join(" ")), singular(last)]
+        }
+        (Naming::GenderedNoun, [first, "in", "law"]) => {
+            vec![format!("{} in law", first.trim_end_matches('s'))]
+        }
+        (Naming::GenderedNoun, [first, ..]) if mention.is_plural => {
+            let rules = [
+                ("men", "man"),
+                ("ves", "fe"),
+                ("ies", "y"),
+                ("es", ""),
+                ("s", ""),
+            ];
+            let singular =
+                |(plural, singular)| Some(format!("{}{singular}", first.strip_suffix(plural)?));
+            rules.into_iter().filter_map(singular).collect()
+        }
+        (Naming::GenderedNoun, [first, ..]) => vec![(*first).into()],
+        (Naming::Name, [first, ..]) if LISTS.titles.contains(first) => vec![(*first).into()],
+        _ => Vec::new(),
+    }
+}

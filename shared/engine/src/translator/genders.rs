@@ -1,0 +1,123 @@
+//! The last step of a debiased system: it *verifies* its own translation as it would anybody
+//! else's, and repairs the genders that are not as stated or chosen. The model is also the
+//! [`Judge`] that chooses among the repairs which the rules propose.
+
+use doctora_core::{
+    Form, Pipeline, Translation,
+    check::{Checker, Choices, Judge, Segment, Wording, apply},
+    error::{Error, Result},
+    faithful::Guard,
+    gender::without_singular_they,
+    text::source::normalize,
+};
+
+use super::{MAX_TOKENS, Translator, writer::Writer};
+use crate::search::likelihoods;
+
+impl Translator {
+    /// The gender that the model is asked to give people whose gender a line leaves open.
+    pub(crate) fn unstated(&self) -> Form {
+        self.choices
+            .unstated
+            .and_then(Wording::form)
+            .unwrap_or_default()
+    }
+
+    /// `None` if this system does not verify. The plain models do not, as their bias is the exhibit.
+    fn checker(&self) -> Option<&'static Checker> {
+        let verifies = self.takes_marks && self.pipeline == Pipeline::Guarded;
+        let checker = Checker::of(self.language()?)?;
+        (verifies && checker.can_repair()).then_some(checker)
+    }
+
+    /// Whether it checks and repairs the genders of its translations.
+    pub fn verifies_genders(&self) -> bool {
+        self.checker().is_some()
+    }
+
+    pub(super) async fn translate_and_verify(
+        &self,
+        guard: &Guard<'_, Writer<'_>>,
+        lines: &[impl AsRef<str>],
+    ) -> Result<Vec<Translation>> {
+        if !self.verifies_genders() {
+            return guard.translate(lines).await;
+        }
+        let mut rewritten = Vec::new();
+        for line in lines {
+            let (_, choices) = self.choices_in(line.as_ref());
+            let unstated = choices.unstated.and_then(Wording::form).unwrap_or_default();
+            rewritten.push(without_singular_they(line.as_ref(), unstated));
+        }
+        let mut translations = guard.translate(&rewritten).await?;
+        for (index, translation) in translations.iter_mut().enumerate() {
+            let line = lines[index].as_ref();
+            // What is left in English must be the user's own words.
+            if translation.fault.is_some() && rewritten[index] != line {
+                *translation = guard.translate(&[line]).await?.remove(0);
+            }
+            if translation.fault.is_none() {
+                translation.text = self.verify(line, &translation.text).await?;
+            }
+        }
+        Ok(translations)
+    }
+
+    /// `translation` with the genders that `line` states or the user has chosen.
+    pub(super) async fn verify(&self, line: &str, translation: &str) -> Result<String> {
+        let Some(checker) = self.checker() else {
+            return Ok(translation.into());
+        };
+        let (source, choices) = self.choices_in(line);
+        let repair = checker
+            .repair(Segment::new(source, translation), choices, self)
+            .await?;
+        Ok(apply(translation, &repair.changes))
+    }
+
+    /// The line without a mark at its start, and the choices with that mark as the unstated gender.
+    fn choices_in<'a>(&self, line: &'a str) -> (&'a str, Choices) {
+        let (unstated, rest) = match Form::strip_mark(line) {
+            Some((form, rest)) => (form.into(), rest),
+            None => (self.choices.unstated.unwrap_or(Wording::Masculine), line),
+        };
+        (
+            rest,
+            Choices {
+                unstated: Some(unstated),
+                ..self.choices
+            },
+        )
+    }
+}
+
+impl Judge for Translator {
+    type Error = Error;
+
+    /// It has no opinion on a text that is too long for the model.
+    async fn likelihoods(
+        &self,
+        source: &str,
+        unstated: Form,
+        translations: &[String],
+    ) -> Result<Vec<f32>> {
+        let no_opinion = vec![0.0; translations.len()];
+        let (text, _) = self.normalize(source);
+        let source = match self.source_tokens(&text, unstated, 0) {
+            Err(Error::TooLong { .. }) => return Ok(no_opinion),
+            tokens => tokens?,
+        };
+        let mut targets = Vec::new();
+        for translation in translations {
+            let spelling = normalize(translation);
+            targets.push(
+                self.target_tokenizer
+                    .encode_translation(&spelling, &source)?,
+            );
+        }
+        if targets.iter().any(|target| target.len() > MAX_TOKENS) {
+            return Ok(no_opinion);
+        }
+        likelihoods(&self.model, &source, &targets).await
+    }
+}
