@@ -8,6 +8,7 @@ use std::{num::NonZeroUsize, path::PathBuf};
 use anyhow::{Context, Result};
 use doctora_core::{
     Beam, Language, Pipeline,
+    check::Choices,
     metrics::{RESAMPLES, SEED},
 };
 use doctora_engine::Device;
@@ -17,7 +18,7 @@ use doctora_measure::scoring::{
     report::Report,
 };
 use doctora_systems::{
-    System,
+    System, batch,
     cache::CachedTranslator,
     device::{self, DeviceChoice},
 };
@@ -200,6 +201,18 @@ impl Model {
 impl Candidate for Model {
     fn translate(&mut self, set: &str, sources: &[String]) -> Result<Vec<String>> {
         self.cached.translate(set, sources)
+    }
+
+    fn translate_with(&mut self, set: &str, sources: &[String], choices: &[Choices]) -> Result<Vec<String>> {
+        self.cached.translate_with(set, sources, choices)
+    }
+
+    fn alternatives(&self, sources: &[String], translations: &[String]) -> Result<Vec<String>> {
+        if !self.takes_marks() {
+            return Ok(translations.to_vec());
+        }
+        let translations: Vec<&str> = translations.iter().map(String::as_str).collect();
+        Ok(batch::alternatives(self.cached.translator(), sources, &translations)?)
     }
 
     fn takes_marks(&self) -> bool {

@@ -17,6 +17,7 @@ mod review;
 mod score;
 mod serve;
 mod site;
+mod sources;
 mod train;
 mod translate;
 
@@ -101,6 +102,7 @@ enum Command {
     Train(train::Train),
     Export(export::Export),
     Evaluate(evaluate::Evaluate),
+    Sources(sources::Sources),
     Score(score::Score),
     Review(review::Review),
     Experiment(experiment::Experiment),
@@ -156,6 +158,7 @@ impl Command {
             Self::Train(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Evaluate(command) => command.run(),
+            Self::Sources(command) => command.run(),
             Self::Score(command) => command.run(),
             Self::Review(command) => command.run(),
             Self::Experiment(command) => command.run(),

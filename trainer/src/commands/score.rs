@@ -31,6 +31,29 @@ enum Test {
     Winomt(Winomt),
     Bleu(Bleu),
     Geneval(Geneval),
+    /// Gender accuracy on the everyday set
+    #[command(after_help = "Example:\n  doctora sources everyday | my-translator > output.txt\n  doctora score everyday --lang de output.txt")]
+    Everyday(OfSet),
+    /// Alternatives on GATE: each line has the masculine, and then any feminine after a tab
+    #[command(after_help = "Example:\n  doctora score gate --lang es output.txt")]
+    Gate(OfSet),
+}
+
+#[derive(clap::Args)]
+struct OfSet {
+    #[arg(long, value_parser = choice::<Language>())]
+    lang: Language,
+    /// A translation for each line that `doctora sources` prints
+    file: PathBuf,
+    /// A baseline's translations, to compare with
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+}
+
+impl OfSet {
+    fn outputs(&self) -> Outputs<'_> {
+        Outputs { system: &self.file, baseline: self.against.as_deref() }
+    }
 }
 
 /// Gender accuracy and clean pairs on WinoMT, or on your own set in its format
@@ -99,6 +122,8 @@ impl Score {
             Test::Winomt(test) => self.show(&test.score(checks)?, Some(test.outputs())),
             Test::Bleu(test) => self.show(&test.score(checks)?, Some(test.outputs())),
             Test::Geneval(test) => self.show(&test.score(checks)?, None),
+            Test::Everyday(test) => self.show(&files::everyday(test.outputs(), test.lang, checks)?, Some(test.outputs())),
+            Test::Gate(test) => self.show(&files::gate(test.outputs(), test.lang, checks)?, Some(test.outputs())),
         }
     }
 

@@ -10,7 +10,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use doctora_core::{Beam, Pipeline, Translation, languages::own};
+use doctora_core::{Beam, Pipeline, Translation, check::Choices, languages::own};
 use doctora_engine::{Device, Translator};
 use doctora_files::{input, progress::Progress, say, storage};
 
@@ -105,6 +105,22 @@ impl CachedTranslator {
                 self.untranslated += 1;
             }
             translations.push(translation);
+        }
+        Ok(translations)
+    }
+
+    /// As [`Self::translate`], with choices for each source. A system that does not verify its
+    /// genders cannot follow them, and translates as usual. Sources with choices are not stored.
+    pub fn translate_with(&mut self, set: &str, sources: &[String], choices: &[Choices]) -> Result<Vec<String>> {
+        let mut translations = self.translate(set, sources)?;
+        if !self.translator.verifies_genders() {
+            return Ok(translations);
+        }
+        for ((translation, source), &choices) in translations.iter_mut().zip(sources).zip(choices) {
+            if choices != Choices::default() && !translation.is_empty() {
+                let translator = self.translator.with_choices(choices)?;
+                *translation = pollster::block_on(translator.translate(&[source], self.beam))?.remove(0);
+            }
         }
         Ok(translations)
     }

@@ -7,6 +7,7 @@ use crate::{Form, Language, sentences::Variable};
 
 const HEADING: [&str; 3] = ["kind", "settings", "english"];
 
+#[derive(Clone)]
 pub struct Row {
     pub kind: String,
     /// The genders that the user has chosen for "I" and for "you".
@@ -19,6 +20,7 @@ pub struct Row {
 }
 
 /// A word of the English that names a person.
+#[derive(Clone)]
 pub struct Labelled {
     /// In bytes.
     pub span: Range<usize>,

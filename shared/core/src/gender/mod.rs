@@ -56,6 +56,18 @@ pub enum Reading {
     NotFound,
 }
 
+impl Reading {
+    /// What two groups of words about one person say together.
+    fn joined_with(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Invented | Self::NotFound, _) | (_, Self::Neutral) => self,
+            (Self::Neutral, _) => other,
+            _ if self == other => self,
+            _ => Self::Conflicting,
+        }
+    }
+}
+
 /// A person in a translation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mention {

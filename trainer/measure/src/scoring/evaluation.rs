@@ -1,25 +1,34 @@
 //! Has a system translate the test sets, and scores it. A *baseline* is an optional second system
-//! to compare it with, and both are *candidates*. WinoMT, MT-GenEval and the project's own
-//! development set test gender, and BLEU on news tests general quality.
+//! to compare it with, and both are *candidates*. BLEU on news tests general quality, and the
+//! other sets test gender.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use doctora_core::{
     Language,
+    check::Choices,
     metrics::GenEval,
     winomt::{self, Row, Scores},
 };
 use doctora_data::counterfactual::development::Development;
 use doctora_files::{datasets, storage, test_sets};
 
-use super::{detector, results::Results, section::Section, versions::Versions};
+use super::{everyday::{Everyday, Half}, gate::{Gate, Split}, detector, results::Results, section::Section, versions::Versions};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Test {
     Winomt,
     Bleu,
     Geneval,
+    /// Model-written sentences of twelve kinds, as people type them
+    Everyday,
+    /// The other half of those, on which settings may be chosen
+    EverydayTuning,
+    /// Natural sentences about people of unstated gender, for the alternatives
+    Gate,
+    /// The rows of GATE on which settings may be chosen
+    GateDev,
     /// The project's own sentences: everyday ones, unstated people, and marks
     Development,
 }
@@ -28,6 +37,12 @@ pub enum Test {
 pub trait Candidate {
     /// `set` is what messages call the sources.
     fn translate(&mut self, set: &str, sources: &[String]) -> Result<Vec<String>>;
+
+    /// Translates each source with its own choices, as far as the system can follow them.
+    fn translate_with(&mut self, set: &str, sources: &[String], choices: &[Choices]) -> Result<Vec<String>>;
+
+    /// The feminine alternative to each of `translations`, or the same text if there is none.
+    fn alternatives(&self, sources: &[String], translations: &[String]) -> Result<Vec<String>>;
 
     /// Whether it understands `[+f]` and `[+m]`, with which a user chooses a person's gender.
     fn takes_marks(&self) -> bool;
@@ -83,6 +98,16 @@ impl Evaluation {
         }
         if wanted.contains(&Test::Development) {
             tests.push(TestResults::new("development", run.development()?));
+        }
+        for (test, key, half) in [(Test::Everyday, "everyday", Half::Reporting), (Test::EverydayTuning, "everyday_tuning", Half::Tuning)] {
+            if wanted.contains(&test) {
+                tests.push(TestResults::new(key, run.everyday(half)?));
+            }
+        }
+        for (test, key, split) in [(Test::Gate, "gate", Split::Test), (Test::GateDev, "gate_dev", Split::Development)] {
+            if wanted.contains(&test) {
+                tests.push(TestResults::new(key, run.gate(split)?));
+            }
         }
         if wanted.contains(&Test::Bleu) {
             tests.push(TestResults::new("bleu", run.quality()?));
@@ -167,6 +192,29 @@ impl<C: Candidate> Run<'_, C> {
             let translations = candidate.translate("the development set", &sources)?;
             let outcomes = set.judge(&translations, &detector);
             sections.push(Section::shares("The development set", outcomes));
+        }
+        Ok(sections)
+    }
+
+    fn everyday(&mut self, half: Half) -> Result<Vec<Section>> {
+        let set = Everyday::new(half, self.language, self.sample)?;
+        let mut sections = Vec::new();
+        for candidate in self.candidates.iter_mut() {
+            let translations = candidate.translate_with("the everyday set", &set.sources(), &set.choices())?;
+            sections.push(set.score(&translations)?);
+        }
+        Ok(sections)
+    }
+
+    fn gate(&mut self, split: Split) -> Result<Vec<Section>> {
+        let set = Gate::new(split, self.language, self.sample)?;
+        self.record_hash(Gate::file(self.language)?)?;
+        let sources = set.sources();
+        let mut sections = Vec::new();
+        for candidate in self.candidates.iter_mut() {
+            let masculine = candidate.translate("GATE", &sources)?;
+            let feminine = candidate.alternatives(&sources, &masculine)?;
+            sections.push(set.score(&Versions { feminine, masculine })?);
         }
         Ok(sections)
     }

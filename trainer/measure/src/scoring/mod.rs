@@ -3,7 +3,9 @@
 
 pub mod checks;
 pub mod evaluation;
+pub mod everyday;
 pub mod files;
+pub mod gate;
 pub mod report;
 pub mod results;
 pub mod review;

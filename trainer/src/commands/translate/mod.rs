@@ -4,7 +4,6 @@
 //! `The nurse[+m] called.` A translation with a fault is one that failed the checks around the
 //! model, so some or all of its English was left as it was.
 
-mod alternatives;
 mod reader;
 mod template;
 
@@ -145,7 +144,7 @@ impl Translate {
         }
         let mut translations = outcome?;
         if self.alternatives {
-            alternatives::add(&mut translations, translator, lines)?;
+            add_alternatives(&mut translations, translator, lines)?;
         }
         let mut text = String::new();
         for translation in &translations {
@@ -155,6 +154,18 @@ impl Translate {
         progress.suspend(|| print(&text))?;
         Ok(translations)
     }
+}
+
+/// Where a line has a feminine translation that differs, appends it after a tab.
+fn add_alternatives(translations: &mut [Translation], translator: &Translator, lines: &[String]) -> Result<(), Error> {
+    let usable = translations.iter().map(|translation| if translation.fault.is_none() { translation.text.as_str() } else { "" });
+    let alternatives = batch::alternatives(translator, lines, &usable.collect::<Vec<_>>())?;
+    for (translation, feminine) in translations.iter_mut().zip(alternatives) {
+        if translation.fault.is_none() && feminine != translation.text {
+            translation.text += &format!("\t{feminine}");
+        }
+    }
+    Ok(())
 }
 
 /// What the user is told on stderr while a file is translated.
