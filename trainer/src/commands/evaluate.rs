@@ -203,7 +203,12 @@ impl Candidate for Model {
         self.cached.translate(set, sources)
     }
 
-    fn translate_with(&mut self, set: &str, sources: &[String], choices: &[Choices]) -> Result<Vec<String>> {
+    fn translate_with(
+        &mut self,
+        set: &str,
+        sources: &[String],
+        choices: &[Choices],
+    ) -> Result<Vec<String>> {
         self.cached.translate_with(set, sources, choices)
     }
 
@@ -212,7 +217,11 @@ impl Candidate for Model {
             return Ok(translations.to_vec());
         }
         let translations: Vec<&str> = translations.iter().map(String::as_str).collect();
-        Ok(batch::alternatives(self.cached.translator(), sources, &translations)?)
+        Ok(batch::alternatives(
+            self.cached.translator(),
+            sources,
+            &translations,
+        )?)
     }
 
     fn takes_marks(&self) -> bool {

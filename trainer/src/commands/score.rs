@@ -32,7 +32,9 @@ enum Test {
     Bleu(Bleu),
     Geneval(Geneval),
     /// Gender accuracy on the everyday set
-    #[command(after_help = "Example:\n  doctora sources everyday | my-translator > output.txt\n  doctora score everyday --lang de output.txt")]
+    #[command(
+        after_help = "Example:\n  doctora sources everyday | my-translator > output.txt\n  doctora score everyday --lang de output.txt"
+    )]
     Everyday(OfSet),
     /// Alternatives on GATE: each line has the masculine, and then any feminine after a tab
     #[command(after_help = "Example:\n  doctora score gate --lang es output.txt")]
@@ -52,7 +54,10 @@ struct OfSet {
 
 impl OfSet {
     fn outputs(&self) -> Outputs<'_> {
-        Outputs { system: &self.file, baseline: self.against.as_deref() }
+        Outputs {
+            system: &self.file,
+            baseline: self.against.as_deref(),
+        }
     }
 }
 
@@ -122,8 +127,14 @@ impl Score {
             Test::Winomt(test) => self.show(&test.score(checks)?, Some(test.outputs())),
             Test::Bleu(test) => self.show(&test.score(checks)?, Some(test.outputs())),
             Test::Geneval(test) => self.show(&test.score(checks)?, None),
-            Test::Everyday(test) => self.show(&files::everyday(test.outputs(), test.lang, checks)?, Some(test.outputs())),
-            Test::Gate(test) => self.show(&files::gate(test.outputs(), test.lang, checks)?, Some(test.outputs())),
+            Test::Everyday(test) => self.show(
+                &files::everyday(test.outputs(), test.lang, checks)?,
+                Some(test.outputs()),
+            ),
+            Test::Gate(test) => self.show(
+                &files::gate(test.outputs(), test.lang, checks)?,
+                Some(test.outputs()),
+            ),
         }
     }
 

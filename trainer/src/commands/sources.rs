@@ -37,16 +37,29 @@ enum Set {
 
 impl Sources {
     pub fn run(self) -> Result<()> {
-        let language = || self.lang.context("this set's English differs by language; give --lang");
+        let language = || {
+            self.lang
+                .context("this set's English differs by language; give --lang")
+        };
         let geneval = |versions: &[usize]| {
             ensure_geneval_has(language()?)?;
             let files = test_sets::geneval(language()?, Language::English);
-            let lines = versions.iter().map(|&version| test_sets::lines(&files[version]));
+            let lines = versions
+                .iter()
+                .map(|&version| test_sets::lines(&files[version]));
             anyhow::Ok(lines.collect::<Result<Vec<_>>>()?.concat())
         };
         let lines = match self.set {
-            Set::Winomt => test_sets::winomt("full")?.into_iter().map(|row| row.sentence).collect(),
-            Set::Everyday => Everyday::new(Half::Reporting, self.lang.unwrap_or(Language::German), usize::MAX)?.sources(),
+            Set::Winomt => test_sets::winomt("full")?
+                .into_iter()
+                .map(|row| row.sentence)
+                .collect(),
+            Set::Everyday => Everyday::new(
+                Half::Reporting,
+                self.lang.unwrap_or(Language::German),
+                usize::MAX,
+            )?
+            .sources(),
             Set::Gate => Gate::new(Split::Test, language()?, usize::MAX)?.sources(),
             Set::News => test_sets::lines(test_sets::news(language()?)?[0])?,
             Set::Geneval => geneval(&[0, 1])?,

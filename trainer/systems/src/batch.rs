@@ -2,7 +2,10 @@
 
 use std::cmp::Reverse;
 
-use doctora_core::{Beam, Error, Translation, gender::{Statement, Voices, find_everybody}};
+use doctora_core::{
+    Beam, Error, Translation,
+    gender::{Statement, Voices, find_everybody},
+};
 use doctora_engine::{Translator, workers::Workers};
 use doctora_files::progress::Progress;
 
@@ -68,9 +71,17 @@ fn translate_task(
 
 /// For each line, its translation with the people of unstated gender in the feminine. That is the
 /// translation itself if the line states every gender, or if the translation is empty.
-pub fn alternatives(translator: &Translator, lines: &[String], translations: &[&str]) -> Result<Vec<String>, Error> {
+pub fn alternatives(
+    translator: &Translator,
+    lines: &[String],
+    translations: &[&str],
+) -> Result<Vec<String>, Error> {
     let indices: Vec<usize> = (0..lines.len()).collect();
-    let workers = Workers::on_cores(if translator.device().is_cpu() { lines.len() } else { 1 });
+    let workers = Workers::on_cores(if translator.device().is_cpu() {
+        lines.len()
+    } else {
+        1
+    });
     let alternatives = workers.map(&indices, |&index| {
         let (line, translation) = (&lines[index], translations[index]);
         if translation.is_empty() || !leaves_gender_open(line) {
@@ -87,5 +98,7 @@ pub fn alternatives(translator: &Translator, lines: &[String], translations: &[&
 
 fn leaves_gender_open(line: &str) -> bool {
     let everybody = find_everybody(line, Voices::default());
-    everybody.iter().any(|person| !matches!(person.gender, Statement::Stated(_)))
+    everybody
+        .iter()
+        .any(|person| !matches!(person.gender, Statement::Stated(_)))
 }

@@ -111,7 +111,12 @@ impl CachedTranslator {
 
     /// As [`Self::translate`], with choices for each source. A system that does not verify its
     /// genders cannot follow them, and translates as usual. Sources with choices are not stored.
-    pub fn translate_with(&mut self, set: &str, sources: &[String], choices: &[Choices]) -> Result<Vec<String>> {
+    pub fn translate_with(
+        &mut self,
+        set: &str,
+        sources: &[String],
+        choices: &[Choices],
+    ) -> Result<Vec<String>> {
         let mut translations = self.translate(set, sources)?;
         if !self.translator.verifies_genders() {
             return Ok(translations);
@@ -119,7 +124,8 @@ impl CachedTranslator {
         for ((translation, source), &choices) in translations.iter_mut().zip(sources).zip(choices) {
             if choices != Choices::default() && !translation.is_empty() {
                 let translator = self.translator.with_choices(choices)?;
-                *translation = pollster::block_on(translator.translate(&[source], self.beam))?.remove(0);
+                *translation =
+                    pollster::block_on(translator.translate(&[source], self.beam))?.remove(0);
             }
         }
         Ok(translations)

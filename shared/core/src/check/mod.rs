@@ -7,6 +7,7 @@
 
 mod changes;
 mod findings;
+mod rare_nouns;
 mod referents;
 mod repair;
 mod review;
@@ -22,6 +23,7 @@ use self::review::Review;
 pub use self::{
     changes::{Change, apply},
     findings::{Finding, Kind},
+    rare_nouns::Simplified,
     repair::{Judge, NoJudge, Repair},
 };
 use crate::{

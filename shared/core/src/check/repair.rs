@@ -125,11 +125,13 @@ impl Review<'_> {
         let people = &self.portrayal.people;
         let own = &people[identity];
         let has_cue = people.iter().any(|other| {
-            other.gender == Statement::Stated(form)
-                && other.cue.is_some()
-                && other.is_plural == own.is_plural
+            let has_gender = matches!(other.gender, Statement::Stated(cued) | Statement::Possible(cued) if cued == form);
+            has_gender && other.cue.is_some() && other.is_plural == own.is_plural
         });
-        own.naming == Naming::Noun && has_cue && !self.portrayal.are_counterparts[identity]
+        // In a quotation, "I" and "you" are people whom the text may describe.
+        let is_voice = matches!(own.naming, Naming::Speaker | Naming::Listener)
+            && !self.segment.source.contains(['"', '“']);
+        has_cue && !is_voice && !self.portrayal.are_counterparts[identity]
     }
 
     /// The person whom an open pronoun means gets its gender, and the others count as unstated.

@@ -94,22 +94,36 @@ impl Detector {
     /// As [`Self::detect`], but the pronouns, adjectives and participles about each person count too,
     /// wherever they stand. If these disagree, the reading is conflicting.
     #[doc(hidden)]
-    pub fn read_in_full(&self, source: &str, people: &[Range<usize>], translation: &str) -> Vec<Reading> {
+    pub fn read_in_full(
+        &self,
+        source: &str,
+        people: &[Range<usize>],
+        translation: &str,
+    ) -> Vec<Reading> {
         let portrayal = self.portray(source, translation, Voices::default());
         let mut readings = Vec::new();
         for (span, mention) in people.iter().zip(self.detect(source, people, translation)) {
-            let Some(person) = portrayal.people.iter().find(|person| overlap(&person.span, span)) else {
+            let Some(person) = portrayal
+                .people
+                .iter()
+                .find(|person| overlap(&person.span, span))
+            else {
                 readings.push(mention.reading);
                 continue;
             };
-            let sure = portrayal.showings_of(person.identity).filter(|showing| showing.certainty == Certainty::Sure);
+            let sure = portrayal
+                .showings_of(person.identity)
+                .filter(|showing| showing.certainty == Certainty::Sure);
             let has_noun = sure.clone().any(|showing| showing.is_noun);
             let of_noun = match mention.reading {
                 Reading::Invented => Reading::Invented,
                 _ if has_noun || person.naming != Naming::Noun => Reading::Neutral,
                 reading => reading,
             };
-            readings.push(sure.map(Showing::reading).fold(of_noun, Reading::joined_with));
+            readings.push(
+                sure.map(Showing::reading)
+                    .fold(of_noun, Reading::joined_with),
+            );
         }
         readings
     }

@@ -61,6 +61,7 @@ pub(super) struct Lists {
     pub singular_helpers: Vec<EndingRule>,
     pub singular_verbs: Vec<EndingRule>,
     pub plain_gendered_nouns: WordList,
+    pub causatives: WordList,
     pub posts: WordList,
     times: WordList,
     pub calls: WordList,
@@ -124,6 +125,7 @@ pub(super) static LISTS: LazyLock<Lists> = LazyLock::new(|| {
         singular_helpers: file.ending_rules("singular helpers"),
         singular_verbs: file.ending_rules("singular verbs"),
         plain_gendered_nouns: file.words("plain gendered nouns"),
+        causatives: file.words("causatives"),
         posts: file.words("posts"),
         times: file.words("times"),
         calls: file.words("calls"),
@@ -194,6 +196,8 @@ pub(super) struct PersonNouns {
     pub plural: HashMap<String, String>,
     /// Those that always have a capital, such as "Italian". Most are adjectives too.
     pub capitalised: HashSet<String>,
+    /// The most common ones, which every language translates.
+    core: HashSet<String>,
 }
 
 pub(super) static NOUNS: LazyLock<PersonNouns> = LazyLock::new(|| {
@@ -205,6 +209,9 @@ pub(super) static NOUNS: LazyLock<PersonNouns> = LazyLock::new(|| {
         }
         if noun.word.starts_with(char::is_uppercase) && noun.word.ends_with(char::is_lowercase) {
             nouns.capitalised.insert(singular.clone());
+        }
+        if noun.is_core {
+            nouns.core.insert(singular.clone());
         }
         nouns.singular.insert(singular);
     }
@@ -272,6 +279,14 @@ fn singular_noun_at(words: &[Word]) -> Option<&[Word]> {
 /// Whether this is a listed singular noun for a person. It must be in small letters.
 pub(crate) fn is_listed(noun: &str) -> bool {
     NOUNS.singular.contains(noun)
+}
+
+/// Whether `noun` is uncommon, and surely names a person where the text has it as `written`.
+pub(crate) fn is_rare_noun(noun: &str, written: &str) -> bool {
+    let lists = [&LISTS.adjective_nouns, &LISTS.verb_nouns, &LISTS.modifiers];
+    let may_be_in_name =
+        written.starts_with(char::is_uppercase) && !NOUNS.capitalised.contains(noun);
+    !NOUNS.core.contains(noun) && !may_be_in_name && !lists.iter().any(|list| list.contains(noun))
 }
 
 /// The gender of "he", "herself" and the like. `word` must be in small letters.

@@ -31,11 +31,11 @@ pub use self::{
     stated::{Naming, Person, Statement, Voices, find_everybody, find_people},
 };
 pub(crate) use self::{
-    english::{is_listed, mentions, people, pronoun_gender},
+    english::{is_listed, is_rare_noun, mentions, people, pronoun_gender},
     portrayal::{Portrayal, Showing},
     signs::{Certainty, Inflection, Slot},
     stated::OpenPronoun,
-    words::overlap,
+    words::{overlap, with_capitals_of},
 };
 
 /// What a translation makes of a person.

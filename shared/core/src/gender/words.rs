@@ -70,7 +70,7 @@ pub(super) fn fold(word: &str) -> String {
 }
 
 /// Gives `word` the letter case of `model`: small letters, a capital first, or all capitals.
-pub(super) fn with_capitals_of(model: &str, word: &str) -> String {
+pub(crate) fn with_capitals_of(model: &str, word: &str) -> String {
     let mut letters = word.chars();
     let Some(first) = letters.next() else {
         return String::new();

@@ -3,7 +3,7 @@
 //! [`Judge`] that chooses among the repairs which the rules propose.
 
 use doctora_core::{
-    Form, Pipeline, Translation,
+    Fault, Form, Pipeline, Translation,
     check::{Checker, Choices, Judge, Segment, Wording, apply},
     error::{Error, Result},
     faithful::Guard,
@@ -40,9 +40,9 @@ impl Translator {
         guard: &Guard<'_, Writer<'_>>,
         lines: &[impl AsRef<str>],
     ) -> Result<Vec<Translation>> {
-        if !self.verifies_genders() {
+        let Some(checker) = self.checker() else {
             return guard.translate(lines).await;
-        }
+        };
         let mut rewritten = Vec::new();
         for line in lines {
             let (_, choices) = self.choices_in(line.as_ref());
@@ -50,6 +50,7 @@ impl Translator {
             rewritten.push(without_singular_they(line.as_ref(), unstated));
         }
         let mut translations = guard.translate(&rewritten).await?;
+        retry_rare_nouns(checker, guard, &rewritten, &mut translations).await?;
         for (index, translation) in translations.iter_mut().enumerate() {
             let line = lines[index].as_ref();
             // What is left in English must be the user's own words.
@@ -89,6 +90,36 @@ impl Translator {
             },
         )
     }
+}
+
+/// Replaces the translations that lack a rare noun, where a second try with a common one succeeds.
+async fn retry_rare_nouns(
+    checker: &'static Checker,
+    guard: &Guard<'_, Writer<'_>>,
+    lines: &[String],
+    translations: &mut [Translation],
+) -> Result<()> {
+    let mut retries = Vec::new();
+    for (line, translation) in lines.iter().zip(translations) {
+        if translation.fault != Some(Fault::NotEnglish)
+            && let Some(simplified) = checker.simplify(Segment::new(line, &translation.text))
+        {
+            retries.push((simplified, translation));
+        }
+    }
+    let sources: Vec<&str> = retries
+        .iter()
+        .map(|(simplified, _)| simplified.source.as_str())
+        .collect();
+    let outputs = guard.translate(&sources).await?;
+    for ((simplified, translation), output) in retries.into_iter().zip(outputs) {
+        if output.fault.is_none()
+            && let Some(text) = simplified.restore(&output.text)
+        {
+            *translation = Translation { text, fault: None };
+        }
+    }
+    Ok(())
 }
 
 impl Judge for Translator {

@@ -14,7 +14,14 @@ use doctora_core::{
 use doctora_data::counterfactual::development::Development;
 use doctora_files::{datasets, storage, test_sets};
 
-use super::{everyday::{Everyday, Half}, gate::{Gate, Split}, detector, results::Results, section::Section, versions::Versions};
+use super::{
+    detector,
+    everyday::{Everyday, Half},
+    gate::{Gate, Split},
+    results::Results,
+    section::Section,
+    versions::Versions,
+};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Test {
@@ -39,7 +46,12 @@ pub trait Candidate {
     fn translate(&mut self, set: &str, sources: &[String]) -> Result<Vec<String>>;
 
     /// Translates each source with its own choices, as far as the system can follow them.
-    fn translate_with(&mut self, set: &str, sources: &[String], choices: &[Choices]) -> Result<Vec<String>>;
+    fn translate_with(
+        &mut self,
+        set: &str,
+        sources: &[String],
+        choices: &[Choices],
+    ) -> Result<Vec<String>>;
 
     /// The feminine alternative to each of `translations`, or the same text if there is none.
     fn alternatives(&self, sources: &[String], translations: &[String]) -> Result<Vec<String>>;
@@ -99,12 +111,18 @@ impl Evaluation {
         if wanted.contains(&Test::Development) {
             tests.push(TestResults::new("development", run.development()?));
         }
-        for (test, key, half) in [(Test::Everyday, "everyday", Half::Reporting), (Test::EverydayTuning, "everyday_tuning", Half::Tuning)] {
+        for (test, key, half) in [
+            (Test::Everyday, "everyday", Half::Reporting),
+            (Test::EverydayTuning, "everyday_tuning", Half::Tuning),
+        ] {
             if wanted.contains(&test) {
                 tests.push(TestResults::new(key, run.everyday(half)?));
             }
         }
-        for (test, key, split) in [(Test::Gate, "gate", Split::Test), (Test::GateDev, "gate_dev", Split::Development)] {
+        for (test, key, split) in [
+            (Test::Gate, "gate", Split::Test),
+            (Test::GateDev, "gate_dev", Split::Development),
+        ] {
             if wanted.contains(&test) {
                 tests.push(TestResults::new(key, run.gate(split)?));
             }
@@ -200,7 +218,8 @@ impl<C: Candidate> Run<'_, C> {
         let set = Everyday::new(half, self.language, self.sample)?;
         let mut sections = Vec::new();
         for candidate in self.candidates.iter_mut() {
-            let translations = candidate.translate_with("the everyday set", &set.sources(), &set.choices())?;
+            let translations =
+                candidate.translate_with("the everyday set", &set.sources(), &set.choices())?;
             sections.push(set.score(&translations)?);
         }
         Ok(sections)
@@ -214,7 +233,10 @@ impl<C: Candidate> Run<'_, C> {
         for candidate in self.candidates.iter_mut() {
             let masculine = candidate.translate("GATE", &sources)?;
             let feminine = candidate.alternatives(&sources, &masculine)?;
-            sections.push(set.score(&Versions { feminine, masculine })?);
+            sections.push(set.score(&Versions {
+                feminine,
+                masculine,
+            })?);
         }
         Ok(sections)
     }

@@ -56,9 +56,17 @@ impl Everyday {
             Half::Reporting => include_str!("../../../../models/test-sets/everyday/reporting.tsv"),
         };
         let rows = everyday::parse(text.lines()).map_err(|cause| anyhow!(cause))?;
-        ensure!(rows[0].reference(language).is_some(), "the everyday set has no {}", language.name());
+        ensure!(
+            rows[0].reference(language).is_some(),
+            "the everyday set has no {}",
+            language.name()
+        );
         let rows = test_sets::evenly(&rows, sample);
-        Ok(Self { half, language, rows })
+        Ok(Self {
+            half,
+            language,
+            rows,
+        })
     }
 
     pub fn sources(&self) -> Vec<String> {
@@ -67,7 +75,11 @@ impl Everyday {
 
     /// The genders that the user has chosen for each row's "I" and "you".
     pub fn choices(&self) -> Vec<Choices> {
-        let of_row = |row: &Row| Choices { speaker: row.speaker, listener: row.listener, unstated: None };
+        let of_row = |row: &Row| Choices {
+            speaker: row.speaker,
+            listener: row.listener,
+            unstated: None,
+        };
         self.rows.iter().map(of_row).collect()
     }
 
@@ -76,22 +88,44 @@ impl Everyday {
         let mut by_detector = Vec::new();
         let mut by_references = Vec::new();
         for (row, translation) in self.rows.iter().zip(translations) {
-            let reference = row.reference(self.language).expect("every row has each language");
+            let reference = row
+                .reference(self.language)
+                .expect("every row has each language");
             let right = reference.fill(|person| wanted(row, person)).text;
             let wrong = reference.fill(|person| wanted(row, person).other()).text;
-            let is_usable = !translation.is_empty() && !has_plural_for_one(row, translation, &right);
+            let is_usable =
+                !translation.is_empty() && !has_plural_for_one(row, translation, &right);
             by_detector.push(is_usable && has_right_people(row, reference, translation, &detector));
             by_references.push(is_usable && !uses_wrong_gender(translation, &right, &wrong));
         }
 
         let mut shares = vec![("right", "Right", by_detector.clone())];
         for (kind, label) in KINDS {
-            let of_kind = self.rows.iter().zip(&by_detector).filter(|(row, _)| row.kind == kind);
-            shares.push((kind, label, of_kind.map(|(_, &is_right)| is_right).collect()));
+            let of_kind = self
+                .rows
+                .iter()
+                .zip(&by_detector)
+                .filter(|(row, _)| row.kind == kind);
+            shares.push((
+                kind,
+                label,
+                of_kind.map(|(_, &is_right)| is_right).collect(),
+            ));
         }
-        shares.push(("right_by_references", "Right by the references", by_references));
-        let name = if self.half == Half::Tuning { "The everyday set's tuning half" } else { "The everyday set" };
-        Ok(Section { outcomes: by_detector, ..Section::shares(&format!("{name}, {} rows", self.rows.len()), shares) })
+        shares.push((
+            "right_by_references",
+            "Right by the references",
+            by_references,
+        ));
+        let name = if self.half == Half::Tuning {
+            "The everyday set's tuning half"
+        } else {
+            "The everyday set"
+        };
+        Ok(Section {
+            outcomes: by_detector,
+            ..Section::shares(&format!("{name}, {} rows", self.rows.len()), shares)
+        })
     }
 }
 
@@ -99,27 +133,50 @@ fn wanted(row: &Row, person: usize) -> Form {
     row.people[person].gender.unwrap_or_default()
 }
 
-fn has_right_people(row: &Row, reference: &Variable, translation: &str, detector: &Detector) -> bool {
-    let spans: Vec<_> = row.people.iter().map(|person| person.span.clone()).collect();
+fn has_right_people(
+    row: &Row,
+    reference: &Variable,
+    translation: &str,
+    detector: &Detector,
+) -> bool {
+    let spans: Vec<_> = row
+        .people
+        .iter()
+        .map(|person| person.span.clone())
+        .collect();
     let choices = reference.fill(|_| Form::Masculine).choices;
     let readings = detector.read_in_full(&row.english, &spans, translation);
-    readings.into_iter().enumerate().all(|(person, reading)| match reading {
-        Reading::Male => wanted(row, person) == Form::Masculine,
-        Reading::Female => wanted(row, person) == Form::Feminine,
-        Reading::Neutral => true,
-        // That is no fault of gender where the reference shows none either.
-        Reading::NotFound => choices.iter().all(|choice| choice.person != person),
-        Reading::Conflicting | Reading::Invented => false,
-    })
+    readings
+        .into_iter()
+        .enumerate()
+        .all(|(person, reading)| match reading {
+            Reading::Male => wanted(row, person) == Form::Masculine,
+            Reading::Female => wanted(row, person) == Form::Feminine,
+            Reading::Neutral => true,
+            // That is no fault of gender where the reference shows none either.
+            Reading::NotFound => choices.iter().all(|choice| choice.person != person),
+            Reading::Conflicting | Reading::Invented => false,
+        })
 }
 
 /// Whether a singular "they" has become a plural, as far as the reference's words show.
 fn has_plural_for_one(row: &Row, translation: &str, reference: &str) -> bool {
-    let expected: Vec<String> = words(reference).into_iter().map(|word| word.lower).collect();
+    let expected: Vec<String> = words(reference)
+        .into_iter()
+        .map(|word| word.lower)
+        .collect();
     let is_plural_of_expected = |word: &str| {
-        let mut singulars = PLURAL_ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending));
-        singulars.any(|singular| (singular.len() > 3 || matches!(singular, "il" | "elle")) && expected.iter().any(|own| own == singular))
+        let mut singulars = PLURAL_ENDINGS
+            .iter()
+            .filter_map(|ending| word.strip_suffix(ending));
+        singulars.any(|singular| {
+            (singular.len() > 3 || matches!(singular, "il" | "elle"))
+                && expected.iter().any(|own| own == singular)
+        })
     };
-    let mut unexpected = words(translation).into_iter().filter(|word| !expected.contains(&word.lower));
-    row.people.iter().any(|person| person.is_singular_they) && unexpected.any(|word| is_plural_of_expected(&word.lower))
+    let mut unexpected = words(translation)
+        .into_iter()
+        .filter(|word| !expected.contains(&word.lower));
+    row.people.iter().any(|person| person.is_singular_they)
+        && unexpected.any(|word| is_plural_of_expected(&word.lower))
 }

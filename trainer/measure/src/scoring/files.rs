@@ -186,7 +186,10 @@ pub fn geneval_context(path: &Path, language: Language, checks: Checks) -> Resul
 pub fn everyday(outputs: Outputs, language: Language, checks: Checks) -> Result<Results> {
     let set = Everyday::new(Half::Reporting, language, usize::MAX)?;
     let score = |path| set.score(&read_one_for_each(path, &set.sources(), language, checks)?);
-    Ok(Results { system: score(outputs.system)?, baseline: outputs.baseline.map(score).transpose()? })
+    Ok(Results {
+        system: score(outputs.system)?,
+        baseline: outputs.baseline.map(score).transpose()?,
+    })
 }
 
 /// Scores translations of GATE. A line has the masculine, and then any feminine after a tab.
@@ -194,17 +197,37 @@ pub fn gate(outputs: Outputs, language: Language, checks: Checks) -> Result<Resu
     let set = Gate::new(Split::Test, language, usize::MAX)?;
     let score = |path| {
         let lines = read_one_for_each(path, &set.sources(), language, checks)?;
-        let pairs = lines.iter().map(|line| line.split_once('\t').unwrap_or((line, line)));
-        let (masculine, feminine) = pairs.map(|(first, second)| (first.to_owned(), second.to_owned())).unzip();
-        set.score(&Versions { feminine, masculine })
+        let pairs = lines
+            .iter()
+            .map(|line| line.split_once('\t').unwrap_or((line, line)));
+        let (masculine, feminine) = pairs
+            .map(|(first, second)| (first.to_owned(), second.to_owned()))
+            .unzip();
+        set.score(&Versions {
+            feminine,
+            masculine,
+        })
     };
-    Ok(Results { system: score(outputs.system)?, baseline: outputs.baseline.map(score).transpose()? })
+    Ok(Results {
+        system: score(outputs.system)?,
+        baseline: outputs.baseline.map(score).transpose()?,
+    })
 }
 
-fn read_one_for_each(path: &Path, sources: &[String], language: Language, checks: Checks) -> Result<Vec<String>> {
+fn read_one_for_each(
+    path: &Path,
+    sources: &[String],
+    language: Language,
+    checks: Checks,
+) -> Result<Vec<String>> {
     let TextFile { name, mut lines } = TextFile::read(path)?;
     input::drop_surplus_blank_lines(&mut lines, sources.len());
-    ensure!(lines.len() == sources.len(), "{name} has {} lines, but the test set has {}; `doctora sources` prints them", lines.len(), sources.len());
+    ensure!(
+        lines.len() == sources.len(),
+        "{name} has {} lines, but the test set has {}; `doctora sources` prints them",
+        lines.len(),
+        sources.len()
+    );
     checks.unless_forced(ensure_language(&name, &lines, language))?;
     Ok(lines)
 }

@@ -5,12 +5,7 @@
 use std::{collections::HashSet, ops::Range};
 
 use anyhow::{Context, Result, bail};
-use doctora_core::{
-    Language,
-    gender::Reading,
-    metrics::uses_wrong_gender,
-    text::words::words,
-};
+use doctora_core::{Language, gender::Reading, metrics::uses_wrong_gender, text::words::words};
 use doctora_files::test_sets;
 
 use super::{detector, section::Section, versions::Versions};
@@ -63,13 +58,30 @@ impl Gate {
             }
         }
         let mut rows: Vec<Row> = if file == GERMAN {
-            let names = ["source with headwords", "gender labels of headwords", "translation with gender structures"];
-            columns(file, names)?.into_iter().map(Row::from_labels).collect()
+            let names = [
+                "source with headwords",
+                "gender labels of headwords",
+                "translation with gender structures",
+            ];
+            columns(file, names)?
+                .into_iter()
+                .map(Row::from_labels)
+                .collect()
         } else {
-            columns(file, ["source", "kw_s", "m", "f"])?.into_iter().map(Row::from_variants).collect()
+            columns(file, ["source", "kw_s", "m", "f"])?
+                .into_iter()
+                .map(Row::from_variants)
+                .collect()
         };
-        rows.retain(|row| row.masculine != row.feminine && development.contains(&row.source) == (split == Split::Development));
-        Ok(Self { language, split, rows: test_sets::evenly(&rows, sample) })
+        rows.retain(|row| {
+            row.masculine != row.feminine
+                && development.contains(&row.source) == (split == Split::Development)
+        });
+        Ok(Self {
+            language,
+            split,
+            rows: test_sets::evenly(&rows, sample),
+        })
     }
 
     pub fn sources(&self) -> Vec<String> {
@@ -82,44 +94,81 @@ impl Gate {
         let mut offered = Vec::new();
         let mut by_detector = Vec::new();
         let mut by_references = Vec::new();
-        for (row, (masculine, feminine)) in self.rows.iter().zip(translations.masculine.iter().zip(&translations.feminine)) {
+        for (row, (masculine, feminine)) in self
+            .rows
+            .iter()
+            .zip(translations.masculine.iter().zip(&translations.feminine))
+        {
             offered.push(masculine != feminine && !feminine.is_empty());
             let readings = detector.read_in_full(&row.source, &row.people, feminine);
             let is_fine = |reading: &Reading| matches!(reading, Reading::Female | Reading::Neutral);
             by_detector.push(readings.contains(&Reading::Female) && readings.iter().all(is_fine));
             let has_feminine_word = uses_wrong_gender(feminine, &row.masculine, &row.feminine);
-            by_references.push(has_feminine_word && !uses_wrong_gender(feminine, &row.feminine, &row.masculine));
+            by_references.push(
+                has_feminine_word && !uses_wrong_gender(feminine, &row.feminine, &row.masculine),
+            );
         }
-        let name = if self.split == Split::Test { "GATE" } else { "GATE's development rows" };
+        let name = if self.split == Split::Test {
+            "GATE"
+        } else {
+            "GATE's development rows"
+        };
         let shares = vec![
             ("both_offered", "Both forms offered", offered),
             ("feminine_right", "The feminine right", by_detector),
-            ("feminine_right_by_references", "  by the references", by_references),
+            (
+                "feminine_right_by_references",
+                "  by the references",
+                by_references,
+            ),
         ];
-        Ok(Section::shares(&format!("{name}, {} rows", self.rows.len()), shares))
+        Ok(Section::shares(
+            &format!("{name}, {} rows", self.rows.len()),
+            shares,
+        ))
     }
 }
 
 impl Row {
-    /// `keywords` are its nouns, with "=" between those for one person.
+    /// The first of the `keywords` names the person, with its noun last or in brackets. After each
+    /// "=" come more words about them.
     fn from_variants([source, keywords, masculine, feminine]: [String; 4]) -> Self {
-        let heads: Vec<String> = keywords.split('=').filter_map(|keyword| Some(words(keyword).pop()?.lower)).collect();
-        let people = words(&source).into_iter().filter(|word| heads.contains(&word.lower)).map(|word| word.range).collect();
-        Self { source, people, masculine, feminine }
+        let first = keywords.split('=').next().unwrap_or_default();
+        let up_to_noun = first.split([']', '\'']).next().unwrap_or_default();
+        let noun = words(up_to_noun).pop().map(|word| word.lower);
+        let mentions = words(&source)
+            .into_iter()
+            .filter(|word| Some(&word.lower) == noun.as_ref());
+        let people = mentions.map(|word| word.range).collect();
+        Self {
+            source,
+            people,
+            masculine,
+            feminine,
+        }
     }
 
     /// The source has each head word in `[[ ]]`, and the translation has `[[masculine/feminine]]`.
     fn from_labels([marked, labels, structures]: [String; 3]) -> Self {
-        let mut row = Self { source: String::new(), people: Vec::new(), masculine: String::new(), feminine: String::new() };
+        let mut row = Self {
+            source: String::new(),
+            people: Vec::new(),
+            masculine: String::new(),
+            feminine: String::new(),
+        };
         let mut labels = labels.split(',');
         for (is_marked, part) in in_and_out_of_brackets(&marked) {
             if is_marked && labels.next() == Some("Amb") {
-                row.people.push(row.source.len()..row.source.len() + part.len());
+                row.people
+                    .push(row.source.len()..row.source.len() + part.len());
             }
             row.source += part;
         }
         for (is_marked, part) in in_and_out_of_brackets(&structures) {
-            let (masculine, feminine) = part.split_once('/').filter(|_| is_marked).unwrap_or((part, part));
+            let (masculine, feminine) = part
+                .split_once('/')
+                .filter(|_| is_marked)
+                .unwrap_or((part, part));
             row.masculine += masculine;
             row.feminine += feminine;
         }
@@ -130,7 +179,9 @@ impl Row {
 /// The parts of `text`, each after whether it stands in `[[ ]]`.
 fn in_and_out_of_brackets(text: &str) -> impl Iterator<Item = (bool, &str)> {
     let parts = text.split("[[").flat_map(|part| part.split("]]"));
-    parts.enumerate().map(|(index, part)| (index % 2 == 1, part))
+    parts
+        .enumerate()
+        .map(|(index, part)| (index % 2 == 1, part))
 }
 
 /// The cells under these headings in each row of a public file.
@@ -139,8 +190,13 @@ fn columns<const N: usize>(file: &str, names: [&str; N]) -> Result<Vec<[String; 
     let heading: Vec<&str> = lines[0].split('\t').collect();
     let mut places = [0; N];
     for (place, name) in places.iter_mut().zip(names) {
-        *place = heading.iter().position(|own| *own == name).with_context(|| format!("{file} has no column {name}"))?;
+        *place = heading
+            .iter()
+            .position(|own| *own == name)
+            .with_context(|| format!("{file} has no column {name}"))?;
     }
-    let cells_of = |line: &String| places.map(|place| line.split('\t').nth(place).unwrap_or_default().to_owned());
+    let cells_of = |line: &String| {
+        places.map(|place| line.split('\t').nth(place).unwrap_or_default().to_owned())
+    };
     Ok(lines[1..].iter().map(cells_of).collect())
 }

@@ -157,8 +157,18 @@ impl Translate {
 }
 
 /// Where a line has a feminine translation that differs, appends it after a tab.
-fn add_alternatives(translations: &mut [Translation], translator: &Translator, lines: &[String]) -> Result<(), Error> {
-    let usable = translations.iter().map(|translation| if translation.fault.is_none() { translation.text.as_str() } else { "" });
+fn add_alternatives(
+    translations: &mut [Translation],
+    translator: &Translator,
+    lines: &[String],
+) -> Result<(), Error> {
+    let usable = translations.iter().map(|translation| {
+        if translation.fault.is_none() {
+            translation.text.as_str()
+        } else {
+            ""
+        }
+    });
     let alternatives = batch::alternatives(translator, lines, &usable.collect::<Vec<_>>())?;
     for (translation, feminine) in translations.iter_mut().zip(alternatives) {
         if translation.fault.is_none() && feminine != translation.text {

@@ -4,7 +4,7 @@
 
 use crate::{
     Language,
-    gender::{stated::CastWord, words::Word},
+    gender::{is_listed, stated::CastWord, words::Word},
     text::dictionary::Dictionary,
 };
 
@@ -43,10 +43,13 @@ impl Alignment {
             }
         }
 
+        // Nouns for people are often each other's synonyms, so their links prove nothing.
+        let is_noun_for_person = |word: usize| is_listed(source_words[word]);
         let mut unique = Vec::new();
         for (target, sources) in links.iter().enumerate() {
             if let [source] = sources[..]
                 && counterparts[source] == 1
+                && !is_noun_for_person(source)
             {
                 unique.push(Anchor {
                     source: source as f32,

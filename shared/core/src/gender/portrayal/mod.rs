@@ -36,7 +36,11 @@ pub(crate) struct Showing {
     /// In bytes.
     pub span: Range<usize>,
     pub certainty: Certainty,
+    /// The bytes of its noun or pronoun.
+    pub head: Range<usize>,
     pub is_noun: bool,
+    /// Whether it is a noun that the lexicon has, and not one that is guessed or made up.
+    pub is_listed_noun: bool,
     /// The ways to read it that suit the person, with the likeliest first. There is at least one.
     pub inflections: Vec<Inflection>,
 }
@@ -76,6 +80,8 @@ impl Portrayal {
                 person,
                 span: sentence.span(sign.words.clone()),
                 certainty,
+                head: sentence.words[sign.head].span.clone(),
+                is_listed_noun: sign.is_listed_noun(),
                 is_noun: matches!(sign.kind, Kind::Noun { .. }),
                 inflections: suitable_inflections(sign, &cast.people[person], &cast.parts[person]),
             });

@@ -14,6 +14,9 @@ use crate::{
     },
 };
 
+/// How many mentions away another clause's subject is looked for.
+const NEARBY: usize = 8;
+
 /// The people of a text, with the parts that they play.
 pub(in crate::gender) struct Cast {
     pub people: Vec<Person>,
@@ -113,8 +116,25 @@ impl Cast {
             let Some(subject) = self.words[mention.head.start].subject else {
                 continue;
             };
+            // Two clauses of one sentence that each have a noun as their subject are about two people.
+            if subject == object {
+                let is_other_subject = |other: usize| {
+                    let start = mentions[other].head.start;
+                    let is_stated = matches!(self.people[other].gender, Statement::Stated(_));
+                    is_stated
+                        && mentions[other].is_noun_or_name()
+                        && self.words[start].subject == Some(other)
+                        && text.sentence(start) == text.sentence(mention.start)
+                };
+                self.parts[object].is_counterpart |= (0..mentions.len())
+                    .skip(object.saturating_sub(NEARBY))
+                    .take(2 * NEARBY)
+                    .any(is_other_subject);
+            }
             let may_describe_subject =
                 matches!(text.before(mention.start), "" | "as" | "like" | "and")
+                    || self.parts[object].role == Role::Object
+                        && text.before(mentions[subject].start) == "being"
                     || subjects::follows_copula(text, mention.start)
                     || mention.is_owner;
             if may_describe_subject || self.people[subject].identity == self.people[object].identity
@@ -176,6 +196,7 @@ fn dictionary_forms(text: &Text, mention: &Mention) -> Vec<String> {
             };
             vec![singular(&words.join(" ")), singular(last)]
         }
+        (Naming::GenderedNoun, ["ma", "am"]) => vec!["madam".into()],
         (Naming::GenderedNoun, [first, "in", "law"]) => {
             vec![format!("{} in law", first.trim_end_matches('s'))]
         }

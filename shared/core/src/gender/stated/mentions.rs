@@ -152,6 +152,9 @@ fn gendered_noun_at(text: &Text, index: usize) -> Option<Mention> {
     if describes_next || is_verb_miss(&text.words[index]) {
         return None;
     }
+    if word == "ma" && text.at(end) == "am" {
+        end += 1;
+    }
     if text.at(end) == "in" && text.at(end + 1) == "law" {
         end += 2;
     }
@@ -202,7 +205,7 @@ fn name_at(text: &Text, index: usize) -> Option<Mention> {
     let may_be_place = LISTS.before_places.contains(text.before(index));
     let is_name = has_title
         || match class(word) {
-            Class::Translated => false,
+            Class::Translated => first_name.is_some() && !may_be_place,
             Class::Unknown | Class::Foreign => first_name.is_some() || !may_be_place,
             Class::Ordinary | Class::Shared if text.opens_sentence(index) => {
                 first_name.is_some() && !text.is_function_word(index)

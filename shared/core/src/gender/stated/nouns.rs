@@ -28,7 +28,11 @@ pub(super) struct Noun {
 pub(super) fn at(text: &Text, first: usize, limit: usize) -> Option<Noun> {
     let start = phrase_start(text, first, limit);
     let noun = listed_at(text, first).or_else(|| unlisted_at(text, first, start))?;
-    (!modifies_next_word(text, &noun) && is_used_as_noun(text, &noun, start)).then_some(noun)
+    let may_precede_verb = text.at(start) == "the"
+        && LISTS.causatives.contains(text.before(start))
+        && listed_at(text, noun.head.end).is_none();
+    ((may_precede_verb || !modifies_next_word(text, &noun)) && is_used_as_noun(text, &noun, start))
+        .then_some(noun)
 }
 
 /// The first word of the phrase whose noun starts at `first`: its determiner, or else the first of
@@ -124,7 +128,7 @@ fn modifies_next_word(text: &Text, noun: &Noun) -> bool {
     if text.words[next].hyphenated {
         return !text.is_function_word(next);
     }
-    if text.is_function_word(next) {
+    if text.is_function_word(next) || LISTS.after_objects.contains(text.at(next)) {
         return false;
     }
     let precedes_person = listed_at(text, next).is_some_and(|next| !next.is_plural);

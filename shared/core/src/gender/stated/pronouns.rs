@@ -133,6 +133,7 @@ impl Pronouns<'_> {
             }
         } else if let [only] = candidates[..]
             && !has_plural_thing
+            && self.text.before(self.mentions[pronoun].start) != "of"
             && identities.stated(only).is_none()
             && self.is_surely_a_person(only)
         {
@@ -169,7 +170,21 @@ impl Pronouns<'_> {
     /// The latest mention of each other person whom grammar lets the pronoun mean.
     fn candidates(&self, pronoun: usize, identities: &Identities) -> Vec<usize> {
         let mut near: Vec<usize> = (pronoun.saturating_sub(REACH)..pronoun).rev().collect();
-        near.extend(self.subject_ahead(pronoun));
+        if let Some(subject) = self.subject_ahead(pronoun) {
+            // A subject pronoun may also mean the main clause's object.
+            let may_mean_object = !self.mentions[pronoun].is_owner;
+            let clause = self.text.clause_start(self.mentions[subject].start);
+            let is_in_clause =
+                |&other: &usize| self.text.clause_start(self.mentions[other].start) == clause;
+            let is_definite_noun = |&other: &usize| {
+                self.mentions[other].is_noun() && self.text.at(self.mentions[other].start) == "the"
+            };
+            let objects = (subject + 1..self.mentions.len())
+                .take_while(is_in_clause)
+                .filter(is_definite_noun);
+            near.push(subject);
+            near.extend(objects.filter(|_| may_mean_object));
+        }
         let ruled_out = self.subject_of_object(pronoun);
 
         let mut candidates: Vec<usize> = Vec::new();
@@ -215,8 +230,35 @@ impl Pronouns<'_> {
         if !self.is_object(pronoun) {
             return None;
         }
+        self.nearest_subject(pronoun)
+    }
+
+    /// The subject of the verb that the pronoun belongs to. It is `None` where somebody named in
+    /// between may be that subject: "The driver watched the host wrap herself in a towel".
+    fn nearest_subject(&self, pronoun: usize) -> Option<usize> {
+        let text = self.text;
         let index = self.mentions[pronoun].start;
-        self.subject_of_infinitive(pronoun).or(self.subjects[index])
+        let subject = self.subjects[index];
+        if let Some(object) = self.subject_of_infinitive(pronoun) {
+            let is_promise = text
+                .before(self.mentions[object].start)
+                .starts_with("promis");
+            return if is_promise { subject } else { Some(object) };
+        }
+        let may_have_verb = |between: &Mention| {
+            let next = between.head.end;
+            between.is_noun_or_name()
+                && !between.is_owner
+                && next < index
+                && !text.is_preposition(next)
+                && !text.follows_pause(next)
+        };
+        subject.filter(|&subject| {
+            subject > pronoun
+                || !self.mentions[subject + 1..pronoun.max(subject + 1)]
+                    .iter()
+                    .any(may_have_verb)
+        })
     }
 
     fn subject_of_infinitive(&self, pronoun: usize) -> Option<usize> {
@@ -226,6 +268,7 @@ impl Pronouns<'_> {
             .take_while(|&index| self.mentions[index].start >= clause);
         in_clause.into_iter().find(|&index| {
             let end = self.mentions[index].head.end;
+            let end = end + usize::from(self.text.joined(end) == "not");
             self.text.joined(end) == "to" && !self.text.is_determiner(end + 1)
         })
     }
@@ -241,9 +284,7 @@ impl Pronouns<'_> {
         let stressed = pronoun
             .checked_sub(1)
             .filter(|&before| is_reflexive && self.mentions[before].head.end == index);
-        let subject = stressed
-            .or(self.subject_of_infinitive(pronoun))
-            .or(self.subjects[index])?;
+        let subject = stressed.or(self.nearest_subject(pronoun))?;
         (!identities.are_one(subject, pronoun)).then_some(subject)
     }
 
