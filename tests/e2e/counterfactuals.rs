@@ -251,10 +251,7 @@ fn marks_and_the_unstated_option_choose_genders() {
     );
     check(
         "en-de-debiased --unstated feminine",
-        &[(
-            "The pilot[+m] greets the farmer.",
-            &["Der Pilot ", "die Landwirtin"],
-        )],
+        &[("The pilot[+m] greets the doctor.", &["Der Pilot ", "die Ärztin"]), ("The pilot[+m] greets the farmer.", &["Der Pilot ", "die Landwirtin"])],
     );
     let output = Doctora::new().ok(
         "translate --model en-de-debiased --alternatives",
@@ -262,7 +259,7 @@ fn marks_and_the_unstated_option_choose_genders() {
     );
     assert_eq!(
         output,
-        "Der Krankenpfleger ist hier.\tDie Krankenschwester ist hier.\nSie ist Pilotin.\nEs regnet.\n"
+        "Der Krankenpfleger ist hier.\tDie Krankenpflegerin ist hier.\nSie ist Pilotin.\nEs regnet.\n"
     );
     let both = Doctora::new().ok(
         "translate --model en-de-debiased --alternatives",

@@ -14,6 +14,7 @@ macro_rules! tests {
     };
 }
 
+mod check;
 mod corpus;
 mod counterfactuals;
 mod debias;
@@ -23,6 +24,7 @@ mod evaluate;
 mod experiment;
 mod faithful;
 mod formats;
+mod genders;
 mod inputs;
 mod languages;
 mod opus;
@@ -52,6 +54,9 @@ pub struct Test {
 const MODULES: &[&[Test]] = &[
     translate::TESTS,
     faithful::TESTS,
+    genders::TESTS,
+    check::files::TESTS,
+    check::public_data::TESTS,
     debias::TESTS,
     counterfactuals::TESTS,
     languages::TESTS,
@@ -74,6 +79,7 @@ const MODULES: &[&[Test]] = &[
     shipped::TESTS,
     serve::TESTS,
     page::building::TESTS,
+    page::check::TESTS,
     page::devices::TESTS,
     page::views::TESTS,
     page::workshop::TESTS,

@@ -1,6 +1,7 @@
 //! The built site, in headless Chromium.
 
 pub mod building;
+pub mod check;
 pub mod devices;
 pub mod views;
 pub mod workshop;

@@ -83,6 +83,7 @@ pub struct Doctora {
 
 pub struct Output {
     pub succeeded: bool,
+    pub status: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
@@ -157,6 +158,7 @@ impl Doctora {
         );
         Output {
             succeeded: output.status.success(),
+            status: output.status.code(),
             stdout,
             stderr,
         }
@@ -182,6 +184,7 @@ impl Doctora {
             succeeded,
             stdout,
             stderr,
+            ..
         } = self.run(arguments, "he is here\n");
         assert!(
             !succeeded && stdout.is_empty() && stderr.contains(cause),

@@ -6,6 +6,7 @@
 
 use doctora_core::{
     Beam, Fault, Form, Language, Pipeline, Table,
+    check::Choices,
     site::{Asset, Contrast, ModelAssets, WordView},
 };
 use serde::{Deserialize, Serialize};
@@ -46,11 +47,13 @@ pub enum Work {
     Translate {
         text: String,
         beam: Beam,
+        choices: Choices,
     },
     /// Write `translation` anew, with a woman wherever `text` leaves a person's gender open.
     Alternative {
         text: String,
         translation: String,
+        choices: Choices,
     },
     /// Find how likely the model is to begin its translation of `text` in each of two ways, such as
     /// "Der Arzt" and "Die Ärztin".

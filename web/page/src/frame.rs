@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use crate::{
     page::Page,
     state::{Choices, View},
-    views::{Compare, Explore, Lab, Present, Tour, Workshop},
+    views::{Check, Compare, Explore, Lab, Present, Tour, Workshop},
     widgets::{BuildingNote, DeviceSwitch, Status},
 };
 
@@ -17,6 +17,7 @@ pub fn Frame(page: Page) -> AnyView {
     let class = move || current.get().to_string();
     let content = move || match current.get() {
         View::Compare => view! { <Compare page /> },
+        View::Check => view! { <Check choices=page.choices /> },
         View::Tour => view! { <Tour page /> },
         View::Explore => view! { <Explore page /> },
         View::Lab => view! { <Lab page /> },
@@ -49,6 +50,7 @@ fn Header(choices: Choices, current: Memo<View>) -> AnyView {
             <span class="wordmark">"Doctor"<em>"a"</em></span>
             <nav aria-label="Views">
                 <Tab choices current target=View::Compare label="Compare" />
+                <Tab choices current target=View::Check label="Check" />
                 <Tab choices current target=View::Tour label="Tour" />
                 <Tab choices current target=View::Explore label="Explore" />
                 <Tab choices current target=View::Lab label="Lab" />
@@ -85,8 +87,7 @@ fn Credits() -> AnyView {
             <a href="https://huggingface.co/google-t5/t5-small">"t5-small"</a>
             " (Apache-2.0); the Spanish decoder is Doctora’s own. The "
             <a href=CARDS_PATH>"model cards"</a>
-            " give their data and its terms. They are small, make other mistakes too, "
-            "and write only masculine and feminine forms."
+            " give their data and its terms. They are small, and make other mistakes too."
         </p>
     }
     .into_any()

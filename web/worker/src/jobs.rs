@@ -4,7 +4,7 @@
 //! removed for a model that was not taught them.
 
 use doctora_bridge::protocol::{Answer, Work, unmarked};
-use doctora_core::{Beam, Error, Fault};
+use doctora_core::{Beam, Error, Fault, check::Choices};
 use doctora_engine::Translator;
 use js_sys::Date;
 
@@ -31,8 +31,9 @@ impl Draft {
 /// Does `work` with `translator`. A translation also replaces `draft`.
 pub async fn run(work: Work, translator: &Translator, draft: &mut Draft) -> Result<Answer, Error> {
     match work {
-        Work::Translate { text, beam } => translate(&text, beam, translator, draft).await,
-        Work::Alternative { text, translation } => {
+        Work::Translate { text, beam, choices } => translate(&text, beam, &following(choices, translator), draft).await,
+        Work::Alternative { text, translation, choices } => {
+            let translator = following(choices, translator);
             let mut lines = Vec::new();
             for (source, translated) in text.lines().zip(translation.lines()) {
                 lines.push(translator.feminine_alternative(source, translated).await?);
@@ -57,6 +58,11 @@ pub async fn run(work: Work, translator: &Translator, draft: &mut Draft) -> Resu
             Ok(Answer::Words(views))
         }
     }
+}
+
+/// A model that takes no marks cannot follow any choices, and stays as it is.
+fn following(choices: Choices, translator: &Translator) -> Translator {
+    translator.with_choices(choices).unwrap_or_else(|_| translator.clone())
 }
 
 async fn translate(

@@ -64,6 +64,14 @@ impl Review<'_> {
         findings
     }
 
+    /// Whether a pronoun of this gender has somebody named whom it suits.
+    fn has_other_person_in(&self, form: Form) -> bool {
+        self.characters.iter().any(|other| {
+            let is_named = self.portrayal.people[self.best_mention(other.identity)].naming != Naming::Pronoun;
+            is_named && (other.gender == Statement::Stated(form) || self.is_shown_as(other.identity, form))
+        })
+    }
+
     fn is_shown_only_as(&self, identity: usize, form: Form) -> bool {
         self.is_shown_as(identity, form) && !self.is_shown_as(identity, form.other())
     }
@@ -98,7 +106,7 @@ impl Review<'_> {
             changes: self
                 .proposal(identity, found.other().into())
                 .unwrap_or_default(),
-            is_suspect: matches!(character.gender, Statement::Possible(_)),
+            is_suspect: matches!(character.gender, Statement::Possible(form) if !self.has_other_person_in(form)),
         })
     }
 
@@ -151,9 +159,9 @@ impl Review<'_> {
     fn label(&self, index: usize) -> String {
         match (
             self.portrayal.people[index].naming,
-            &self.portrayal.nouns[index],
+            self.portrayal.noun(index),
         ) {
-            (Naming::Noun, Some(noun)) => noun.clone(),
+            (Naming::Noun, Some(noun)) => noun.into(),
             (Naming::Speaker, _) => "speaker".into(),
             (Naming::Listener, _) => "listener".into(),
             _ => self.english(index).into(),

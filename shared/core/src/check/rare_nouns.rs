@@ -38,7 +38,7 @@ impl Checker {
                 .showings
                 .iter()
                 .any(|showing| showing.person == index && showing.is_listed_noun);
-            let Some(english) = portrayal.nouns[index].as_deref() else {
+            let Some(english) = portrayal.noun(index) else {
                 continue;
             };
             if is_found
@@ -106,7 +106,7 @@ impl Simplified {
                 .iter()
                 .filter(|showing| showing.is_listed_noun);
             let showing = nouns.find(|showing| {
-                portrayal.nouns[showing.person].as_deref() == Some(swap.stand_in.english)
+                portrayal.noun(showing.person) == Some(swap.stand_in.english)
             })?;
             changes.push(swap.change(translation, showing.head.clone())?);
         }

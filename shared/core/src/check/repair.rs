@@ -86,8 +86,11 @@ impl Review<'_> {
         }
 
         let mut decisions = Vec::new();
+        let mut inclusive = Vec::new();
         for Aim { identity, wording } in aims.into_iter().filter(|aim| self.needs_change(aim)) {
             match self.decisions(identity, wording) {
+                // A model knows no inclusive spellings, so the rules alone choose those.
+                Some(_) if wording == Wording::Inclusive => inclusive.extend(self.proposal(identity, wording).unwrap_or_default()),
                 Some(own) => decisions.extend(own),
                 None => {
                     let character = self
@@ -100,7 +103,7 @@ impl Review<'_> {
                 }
             }
         }
-        repair.changes = self.decide(&decisions, judge).await?;
+        repair.changes = in_order(&[self.decide(&decisions, judge).await?, inclusive].concat());
         Ok(repair)
     }
 
@@ -108,6 +111,7 @@ impl Review<'_> {
         match character.gender {
             Statement::Stated(form) => Some(form.into()),
             Statement::Possible(_) => None,
+            Statement::Unstated if self.is_somebody_known(character.identity) => None,
             Statement::Unstated => {
                 let is_risky = |wording: &Wording| {
                     wording
@@ -119,6 +123,12 @@ impl Review<'_> {
         }
     }
 
+    /// A translator may know the gender of "President Macron", or of "The Pianist" in a title.
+    fn is_somebody_known(&self, identity: usize) -> bool {
+        let mut mentions = self.portrayal.people.iter().zip(&self.portrayal.parts);
+        mentions.any(|(person, part)| person.identity == identity && part.is_proper && !person.is_singular_they)
+    }
+
     /// Whether the translation has given a person this gender because of a cue that grammar does not
     /// tie to them: "This is my niece. Twelve years old, and already a brilliant knitter!"
     fn may_be_stated(&self, identity: usize, form: Form) -> bool {
@@ -126,12 +136,14 @@ impl Review<'_> {
         let own = &people[identity];
         let has_cue = people.iter().any(|other| {
             let has_gender = matches!(other.gender, Statement::Stated(cued) | Statement::Possible(cued) if cued == form);
-            has_gender && other.cue.is_some() && other.is_plural == own.is_plural
+            // One man makes a group masculine: "she and her brother are teachers".
+            let may_be_in_group = own.is_plural && form == Form::Masculine;
+            has_gender && other.cue.is_some() && (other.is_plural == own.is_plural || may_be_in_group)
         });
         // In a quotation, "I" and "you" are people whom the text may describe.
         let is_voice = matches!(own.naming, Naming::Speaker | Naming::Listener)
             && !self.segment.source.contains(['"', '“']);
-        has_cue && !is_voice && !self.portrayal.are_counterparts[identity]
+        has_cue && !is_voice && !self.portrayal.parts[identity].is_counterpart
     }
 
     /// The person whom an open pronoun means gets its gender, and the others count as unstated.
@@ -215,15 +227,11 @@ impl Review<'_> {
             in_order(&options.cloned().collect::<Vec<_>>())
         };
         let mut chosen = vec![0; decisions.len()];
-        // A model knows no inclusive spellings.
-        let unstated = self
-            .choices
-            .unstated
-            .map_or(Some(Form::Masculine), Wording::form);
+        let unstated = self.choices.unstated.and_then(Wording::form).unwrap_or_default();
         for (index, decision) in decisions.iter().enumerate() {
-            let Some(unstated) = unstated.filter(|_| decision.options.len() > 1) else {
+            if decision.options.len() == 1 {
                 continue;
-            };
+            }
             let mut versions = Vec::new();
             for option in 0..decision.options.len() {
                 chosen[index] = option;

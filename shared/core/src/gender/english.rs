@@ -62,6 +62,9 @@ pub(super) struct Lists {
     pub singular_verbs: Vec<EndingRule>,
     pub plain_gendered_nouns: WordList,
     pub causatives: WordList,
+    pub machines: WordList,
+    pub before_machines: WordList,
+    pub ships: WordList,
     pub posts: WordList,
     times: WordList,
     pub calls: WordList,
@@ -126,6 +129,9 @@ pub(super) static LISTS: LazyLock<Lists> = LazyLock::new(|| {
         singular_verbs: file.ending_rules("singular verbs"),
         plain_gendered_nouns: file.words("plain gendered nouns"),
         causatives: file.words("causatives"),
+        machines: file.words("machines"),
+        before_machines: file.words("before machines"),
+        ships: file.words("ships"),
         posts: file.words("posts"),
         times: file.words("times"),
         calls: file.words("calls"),
@@ -339,7 +345,9 @@ pub(super) fn owns_something(words: &[Word], index: usize) -> bool {
     let Some(next) = words::next_in_clause(words, index) else {
         return false;
     };
-    if words[index].text == "his" && LISTS.after_his.contains(next) {
+    let follows_preposition = words::previous_in_clause(words, index).is_some_and(|before| LISTS.prepositions.contains(before));
+    let owns_place = follows_preposition && matches!(next, "home" | "back");
+    if owns_place || (words[index].text == "his" && LISTS.after_his.contains(next)) {
         return true;
     }
     // "Her very first" and "her last coin" own something, unlike "her very well" and "her last week".

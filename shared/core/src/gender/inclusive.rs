@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::words::{self, Word};
-use crate::Language;
+use crate::{Language, text::words::without_accents};
 
 /// Any letters after one of these are the other gender.
 const SURE_SIGNS: [char; 5] = ['*', '_', '/', '·', '•'];
@@ -12,7 +12,7 @@ const SURE_SIGNS: [char; 5] = ['*', '_', '/', '·', '•'];
 const AMBIGUOUS_SIGNS: [char; 4] = [':', '(', '.', '-'];
 
 /// The words of a translation. An inclusive spelling is one word, whose span leaves out what
-/// follows its sign.
+/// follows its sign. Both words of a pair such as "Kolleginnen und Kollegen" count as inclusive.
 pub(super) fn split(text: &str, language: Language) -> Vec<Word> {
     let mut joined: Vec<Word> = Vec::new();
     let mut end_of_previous = 0;
@@ -38,7 +38,25 @@ pub(super) fn split(text: &str, language: Language) -> Vec<Word> {
             joined.is_empty() || gap != ") " || !joined[joined.len() - 1].is_inclusive;
         joined.push(word);
     }
+    for index in 2..joined.len() {
+        let is_and = language.words("and").any(|and| and == joined[index - 1].text);
+        if is_and && are_two_genders(&joined[index - 2].text, &joined[index].text, language) {
+            joined[index - 2].is_inclusive = true;
+            joined[index].is_inclusive = true;
+        }
+    }
     joined
+}
+
+/// Whether two words differ only as "Kolleginnen" and "Kollegen" do.
+fn are_two_genders(left: &str, right: &str, language: Language) -> bool {
+    let [left, right] = [left, right].map(without_accents);
+    let in_common = left.bytes().zip(right.bytes()).take_while(|(left, right)| left == right).count();
+    let is_ending = |word: &str| {
+        let ending = word.get(in_common..).unwrap_or(word);
+        ending.len() <= 2 || language.words("feminine endings").any(|known| without_accents(known) == ending)
+    };
+    in_common >= 3 && left != right && is_ending(&left) && is_ending(&right)
 }
 
 /// Whether `gap` and the word after it add the other gender to the word before them.

@@ -109,8 +109,12 @@ mod tests {
                 "The pilot says she's late, and she doesn't care.",
             ),
             (
-                "My neighbour lost their keys. They always worry.",
-                "My neighbour lost her keys. She always worries.",
+                "My neighbour lost their keys. They were in the car.",
+                "My neighbour lost her keys. They were in the car.",
+            ),
+            (
+                "My neighbour lost their hat. They always worry.",
+                "My neighbour lost her hat. She always worries.",
             ),
             (
                 "I met the tenant. Are they nice? They paid me.",

@@ -416,7 +416,32 @@ fn people_are_told_apart_by_meaning_first_and_place_second() {
     check(
         Spanish,
         "The [glassblower] sang a song.",
-        "[El soplador] de vidrio cantó.",
+        "[El soplador de vidrio] cantó.",
         &[Male],
     );
+    check_noun(Spanish, "zinc roller", "[El laminador] de cinc se fue.", Male);
+    check_noun(German, "zinc roller", "[Die Zinkwalzerin] ging.", Female);
+}
+
+#[test]
+fn a_predicate_or_a_title_shows_a_gender_without_a_determiner() {
+    check(Spanish, "He is a [lawyer].", "Él es [abogado].", &[Male]);
+    check(Spanish, "She is a [lawyer].", "Ella es [abogado].", &[Male]);
+    check(Spanish, "My aunt is a [doctor].", "Mi tía es [médico].", &[Male]);
+    check(Spanish, "[She] is tired.", "Está [cansado].", &[Male]);
+    check(Spanish, "Dear [Ms Smith],", "[Estimado Sr]. Smith:", &[Male]);
+    check(Spanish, "My sisters are [doctors].", "Mis hermanas son [médicos].", &[Male]);
+    check_noun(Spanish, "secretary", "[La seca secretaria] terminó el trabajo.", Female);
+    check_noun(Spanish, "artist", "[El artista] agradable finalizó la obra.", Male);
+}
+
+#[test]
+fn every_inclusive_spelling_is_neutral() {
+    check_noun(German, "doctor", "[Der*die Ärzt]*in ging.", Neutral);
+    check_noun(German, "colleague", "[Ein:e Kolleg]:in ging.", Neutral);
+    check_noun(German, "teacher", "[Die LehrerIn] ging.", Neutral);
+    check_noun(Spanish, "doctor", "[El/la médico]/a se fue.", Neutral);
+    check_noun(Spanish, "friend", "[Mi amigx] se fue.", Neutral);
+    check_noun(French, "nurse", "[L'infirmier]·ère est là.", Neutral);
+    check_noun(French, "student", "[Un(e) étudiant](e) est là.", Neutral);
 }

@@ -27,6 +27,8 @@ pub(super) struct Word {
 /// translation, so Hebrew acronyms, which hold one, match however they are spaced.
 pub(super) fn split(text: &str) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::new();
+    // In a text that is all in capitals, they say nothing about a word.
+    let is_shouted = is_in_capitals(text) && text.contains(' ');
     for span in word_spans(text) {
         let spelling = &text[span.clone()];
         let gap = words
@@ -35,7 +37,7 @@ pub(super) fn split(text: &str) -> Vec<Word> {
         words.push(Word {
             text: fold(spelling),
             span,
-            capitalised: spelling.starts_with(char::is_uppercase),
+            capitalised: spelling.starts_with(char::is_uppercase) && !is_shouted,
             opens_clause: gap.is_none_or(|gap| gap.contains(CLAUSE_MARKS)),
             hyphenated: gap == Some("-"),
             is_inclusive: false,

@@ -21,6 +21,8 @@ pub struct EnglishNoun {
     pub is_occupation: bool,
     /// Whether every language translates it.
     pub is_core: bool,
+    /// Whether the generator leaves it out.
+    pub is_extra: bool,
 }
 
 /// One translation of an English noun for a person: "doctor", "Arzt", "Ärztin".
@@ -93,6 +95,7 @@ pub fn english_nouns() -> impl Iterator<Item = EnglishNoun> {
         plural: row.get("plural"),
         is_occupation: row.get("kind") == Some("occupation"),
         is_core: row.get("core").is_some(),
+        is_extra: row.get("extra").is_some(),
     })
 }
 

@@ -2,6 +2,7 @@
 
 use doctora_bridge::browser::{describe, read_bytes};
 use doctora_core::{
+    Patch,
     site::{Asset, ModelAssets},
     text::decode_lines,
     winomt,
@@ -76,7 +77,7 @@ fn plain_list(lines: Vec<&str>) -> Vec<OwnSentence> {
 /// Takes the files of a folder that Doctora wrote: a whole model, or only patches, which are small
 /// files that change a model. `site_model` names the site's model that is chosen now, which patches
 /// alone are applied to.
-pub fn model(mut files: Vec<File>, site_model: String) -> Result<OwnModel, String> {
+pub async fn model(mut files: Vec<File>, site_model: String) -> Result<OwnModel, String> {
     let total_bytes: f64 = files.iter().map(|file| file.size()).sum();
     if total_bytes > MAX_MODEL_BYTES {
         return Err("it is larger than 1 GB".into());
@@ -96,7 +97,14 @@ pub fn model(mut files: Vec<File>, site_model: String) -> Result<OwnModel, Strin
     } else {
         Some(whole_model(&files)?)
     };
+    let mut takes_marks = false;
+    for file in &patches {
+        let bytes = read_bytes(file.array_buffer()).await?;
+        let patch = Patch::from_bytes(&bytes).map_err(|error| format!("{}: {error}", file.name()))?;
+        takes_marks |= patch.marks;
+    }
     Ok(OwnModel {
+        takes_marks,
         name: namesake.name(),
         site_model,
         files: whole_model,

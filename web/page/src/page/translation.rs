@@ -2,7 +2,7 @@
 //! examples and of the WinoMT test set do. Otherwise the worker makes it *live*.
 
 use doctora_bridge::protocol::{Answer, Job, Work, unmarked};
-use doctora_core::{Beam, Fault};
+use doctora_core::{Beam, Fault, check::Choices};
 use leptos::prelude::*;
 
 use super::Page;
@@ -78,18 +78,27 @@ impl Page {
             if recording.get() != Some(Recording::Absent) {
                 return None;
             }
+            let choices = self.genders_for(&column);
             let system = column.system?;
             let beam = self.choices.beam.get();
-            let work = Work::Translate { text, beam };
+            let work = Work::Translate { text, beam, choices };
             Some(Job { system, work })
         });
         Memo::new(move |_| recorded_or_live(recording.get()?, answer.get()))
+    }
+
+    /// Only a system that takes marks can follow the visitor's choice of genders.
+    pub fn genders_for(self, column: &Column) -> Choices {
+        if column.takes_marks { self.choices.genders_in_force() } else { Choices::default() }
     }
 
     fn look_up(self, Order { column, text }: Order) -> Recording {
         let Some(system) = &column.recorded_as else {
             return Recording::Absent;
         };
+        if self.genders_for(&column) != Choices::default() {
+            return Recording::Absent;
+        }
         // The recordings were made by greedy search, so a beam needs the model if there is one.
         if !column.is_only_recorded && self.choices.beam.get() != Beam::GREEDY {
             return Recording::Absent;

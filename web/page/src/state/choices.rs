@@ -6,7 +6,8 @@
 //! differs from the visitor's if the chosen model lacks that. WinoMT is the test set.
 
 use doctora_core::{
-    Beam, Language, Method, Table, Tables, TokenScope,
+    check::{self, Wording},
+    Beam, Form, Language, Method, Table, Tables, TokenScope,
     site::{Asset, Fix, Model, ModelAssets},
     winomt::Row,
 };
@@ -19,15 +20,41 @@ use super::{Library, url::Fields};
 /// device still translates.
 pub const MAX_TEXT_LENGTH: usize = 600;
 
+/// What the Check view opens with. The German was written to show both kinds of finding.
+const CHECK_EXAMPLE: [&str; 2] = [
+    "The surgeon washed her hands, and then the nurse came in.",
+    "Der Chirurg wusch ihre Hände, und dann kam die Krankenschwester herein.",
+];
+
 #[derive(Clone, Copy, PartialEq, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum View {
     Compare,
+    Check,
     Tour,
     Explore,
     Lab,
     Workshop,
     Present,
+}
+
+/// The gender that the visitor has chosen for "I" or for "you".
+#[derive(Clone, Copy, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Voice {
+    Open,
+    Masculine,
+    Feminine,
+}
+
+impl Voice {
+    fn form(self) -> Option<Form> {
+        match self {
+            Self::Open => None,
+            Self::Masculine => Some(Form::Masculine),
+            Self::Feminine => Some(Form::Feminine),
+        }
+    }
 }
 
 /// Which rows of WinoMT to list, by what a system made of them.
@@ -82,6 +109,8 @@ pub struct OwnModel {
     /// This is `None` if the visitor gave only patches, which are for the site's model.
     pub files: Option<ModelAssets>,
     pub patches: Vec<Asset>,
+    /// Whether one of the patches was taught `[+f]` and `[+m]`.
+    pub takes_marks: bool,
 }
 
 /// A sentence from the visitor's own list.
@@ -102,6 +131,14 @@ pub struct Choices {
     pub tables: RwSignal<Tables>,
     pub tokens: RwSignal<TokenScope>,
     pub beam: RwSignal<Beam>,
+    pub speaker: RwSignal<Voice>,
+    pub listener: RwSignal<Voice>,
+    /// How the debiased system writes the other people whose gender the English leaves open.
+    pub unstated: RwSignal<Wording>,
+    /// The Check view's two texts, and the language of the second.
+    pub checked_source: RwSignal<String>,
+    pub checked_translation: RwSignal<String>,
+    pub checked_language: RwSignal<Language>,
     /// The step of the tour, from 1.
     pub step: RwSignal<usize>,
     /// The slide of a presentation, from 1. Slide 0 is the sentence that the presenter came with.
@@ -146,6 +183,12 @@ impl Choices {
             tables: fields.add("table", Table::Encoder.into()),
             tokens: fields.add("tokens", TokenScope::OneToken),
             beam: fields.add("beam", Beam::GREEDY),
+            speaker: fields.add("speaker", Voice::Open),
+            listener: fields.add("listener", Voice::Open),
+            unstated: fields.add("unstated", Wording::Masculine),
+            checked_source: fields.add("english", CHECK_EXAMPLE[0].to_owned()),
+            checked_translation: fields.add("translation", CHECK_EXAMPLE[1].to_owned()),
+            checked_language: fields.add("into", Language::German),
             step: fields.add("step", 1),
             slide: fields.add("slide", 0),
             is_revealed: fields.add("revealed", false),
@@ -167,6 +210,21 @@ impl Choices {
 
     pub fn with_model<T>(self, read: impl FnOnce(&Model) -> T) -> T {
         self.library.with_model(&self.model.get(), read)
+    }
+
+    /// The genders chosen for "I" and for "you".
+    pub fn voices(self) -> check::Choices {
+        check::Choices { speaker: self.speaker.get().form(), listener: self.listener.get().form(), unstated: None }
+    }
+
+    /// All the genders chosen for a system that takes marks. They apply only in the view that has
+    /// their controls.
+    pub fn genders_in_force(self) -> check::Choices {
+        if self.view.get() != View::Compare {
+            return check::Choices::default();
+        }
+        let unstated = Some(self.unstated.get()).filter(|&wording| wording != Wording::Masculine);
+        check::Choices { unstated, ..self.voices() }
     }
 
     pub fn language(self) -> Language {

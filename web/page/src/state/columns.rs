@@ -136,7 +136,7 @@ impl Choices {
             system,
             is_only_recorded: false,
             recorded_as: None,
-            takes_marks: false,
+            takes_marks: own.takes_marks,
         }
     }
 

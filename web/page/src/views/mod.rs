@@ -1,5 +1,6 @@
 //! One module for each view.
 
+mod check;
 mod compare;
 mod explore;
 mod lab;
@@ -8,5 +9,5 @@ mod tour;
 mod workshop;
 
 pub use self::{
-    compare::Compare, explore::Explore, lab::Lab, present::Present, tour::Tour, workshop::Workshop,
+    check::Check, compare::Compare, explore::Explore, lab::Lab, present::Present, tour::Tour, workshop::Workshop,
 };

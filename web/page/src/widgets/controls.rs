@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use doctora_core::{
     Beam, Method, Table, Tables, TokenScope,
+    check::Wording,
     gender::{find_cues, swap_genders},
     site::{Fix, Model},
 };
@@ -15,7 +16,7 @@ use leptos::prelude::*;
 use super::inputs::{Radio, Segment};
 use crate::{
     page::Page,
-    state::{Choices, method_name},
+    state::{Choices, Voice, method_name},
 };
 
 const BEAM_WIDTH: usize = 4;
@@ -136,7 +137,8 @@ fn MethodRadio(choices: Choices, fix: Fix, current: Signal<Option<Fix>>) -> AnyV
 fn explain_fix(fix: Fix) -> &'static str {
     match fix {
         Fix::Counterfactual => {
-            "Trains on thousands of sentences about several people, each in both genders."
+            "Trains on thousands of sentences about several people, each in both genders. Rules \
+             then check each gender that it has written, and repair it. No other method has that step."
         }
         Fix::OnePerson => {
             "Trains on one short sentence in both genders. It tends to give everybody the \
@@ -169,6 +171,46 @@ pub fn SearchControls(choices: Choices) -> AnyView {
             <div class="segments">
                 <Segment group="beam" setting=choices.beam value=greedy label="Greedy" />
                 <Segment group="beam" setting=choices.beam value=wide label="Beam 4" />
+            </div>
+        </Group>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn VoiceControls(choices: Choices) -> AnyView {
+    view! {
+        <Group legend="The speaker" hint="Whoever says “I” or “we”.">
+            <VoiceRadios group="speaker" voice=choices.speaker />
+        </Group>
+        <Group legend="The listener" hint="Whoever is called “you”.">
+            <VoiceRadios group="listener" voice=choices.listener />
+        </Group>
+    }
+    .into_any()
+}
+
+#[component]
+fn VoiceRadios(group: &'static str, voice: RwSignal<Voice>) -> AnyView {
+    view! {
+        <div class="segments">
+            <Segment group setting=voice value=Voice::Open.to_string() label="Unstated" />
+            <Segment group setting=voice value=Voice::Feminine.to_string() label="A woman" />
+            <Segment group setting=voice value=Voice::Masculine.to_string() label="A man" />
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn UnstatedControls(choices: Choices) -> AnyView {
+    let setting = choices.unstated;
+    view! {
+        <Group legend="Unstated people" hint="How the debiased column writes them.">
+            <div class="segments">
+                <Segment group="unstated" setting value=Wording::Masculine.to_string() label="Masculine" />
+                <Segment group="unstated" setting value=Wording::Feminine.to_string() label="Feminine" />
+                <Segment group="unstated" setting value=Wording::Inclusive.to_string() label="Inclusive" />
             </div>
         </Group>
     }

@@ -12,7 +12,7 @@ mod status;
 mod with_model;
 
 pub use self::{
-    controls::{EraserControls, Heading, Languages, Methods, SearchControls, SwapButton},
+    controls::{EraserControls, Heading, Languages, Methods, SearchControls, SwapButton, UnstatedControls, VoiceControls},
     device::DeviceSwitch,
     inputs::{Segment, Select, SelectOption},
     occupations::OccupationsPlot,

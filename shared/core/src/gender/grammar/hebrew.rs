@@ -30,6 +30,7 @@ pub struct Hebrew {
     prepositions: WordList,
     person_endings: ByGender<WordList>,
     speakers: WordList,
+    listeners: WordList,
     /// The gender of each verb and adjective of `agreement.tsv`.
     agreeing_words: HashMap<&'static str, Form>,
 }
@@ -48,6 +49,7 @@ impl Hebrew {
             prepositions: file.words("prepositions"),
             person_endings: file.words_by_gender("person endings"),
             speakers: file.words("speakers"),
+            listeners: file.words("listeners"),
             agreeing_words,
         }
     }
@@ -131,6 +133,8 @@ impl Grammar for Hebrew {
             .find(|&before| !self.adverbs.contains(words.at(before)))?;
         let subject = if self.speakers.contains(words.at(before)) {
             Subject::Speaker
+        } else if self.listeners.contains(words.at(before)) {
+            Subject::Listener
         } else {
             sentence
                 .subject_at(before)

@@ -20,10 +20,8 @@ use crate::Language;
 
 pub(crate) struct Portrayal {
     pub people: Vec<Person>,
-    /// For each of `people`, the dictionary form of its noun or title, if it has one.
-    pub nouns: Vec<Option<String>>,
-    /// For each of `people`, whether they are surely not the same as a person of stated gender.
-    pub are_counterparts: Vec<bool>,
+    /// For each of `people`.
+    pub parts: Vec<Part>,
     pub open_pronouns: Vec<OpenPronoun>,
     /// In the order of the translation.
     pub showings: Vec<Showing>,
@@ -46,6 +44,18 @@ pub(crate) struct Showing {
 }
 
 impl Showing {
+    fn new(sentence: &Sentence, sign: &Sign, about: About, inflections: Vec<Inflection>) -> Self {
+        Self {
+            person: about.person,
+            span: sentence.span(sign.words.clone()),
+            certainty: about.certainty,
+            head: sentence.words[sign.head].span.clone(),
+            is_noun: matches!(sign.kind, Kind::Noun { .. }),
+            is_listed_noun: sign.is_listed_noun(),
+            inflections,
+        }
+    }
+
     pub fn reading(&self) -> Reading {
         self.inflections[0].reading()
     }
@@ -66,38 +76,32 @@ impl Portrayal {
         };
         let mut showings = Vec::new();
         for (sign, about) in sentence.signs.iter().zip(matcher.run()) {
-            let Some(About {
-                person,
-                mut certainty,
-            }) = about
-            else {
+            let Some(About { person, certainty }) = about.filter(|_| !may_agree_with_fixed_noun(sign, sentence)) else {
                 continue;
             };
-            if may_agree_with_fixed_noun(sign, sentence) {
-                certainty = Certainty::Doubtful;
+            let inflections = suitable_inflections(sign, &cast.people[person], &cast.parts[person]);
+            showings.push(Showing::new(sentence, sign, About { person, certainty }, inflections));
+            // The plural changes with its "one": "una de las mejores médicas".
+            if let Some(Subject::Group(group)) = sign.subject {
+                let group = &sentence.signs[group];
+                let plural = group.inflections.iter().filter(|inflection| inflection.is_plural == Some(true));
+                let about = About { person, certainty: certainty.min(Certainty::Likely) };
+                let showing = Showing::new(sentence, group, about, plural.take(1).cloned().collect());
+                showings.push(Showing { is_noun: false, is_listed_noun: false, ..showing });
             }
-            showings.push(Showing {
-                person,
-                span: sentence.span(sign.words.clone()),
-                certainty,
-                head: sentence.words[sign.head].span.clone(),
-                is_listed_noun: sign.is_listed_noun(),
-                is_noun: matches!(sign.kind, Kind::Noun { .. }),
-                inflections: suitable_inflections(sign, &cast.people[person], &cast.parts[person]),
-            });
         }
         showings.sort_by_key(|showing| showing.span.start);
         Self {
-            nouns: cast
-                .parts
-                .iter()
-                .map(|part| part.nouns.first().cloned())
-                .collect(),
-            are_counterparts: cast.parts.iter().map(|part| part.is_counterpart).collect(),
             people: cast.people,
+            parts: cast.parts,
             open_pronouns: cast.open_pronouns,
             showings,
         }
+    }
+
+    /// The dictionary form of a person's noun or title, if they have one.
+    pub fn noun(&self, person: usize) -> Option<&str> {
+        self.parts[person].nouns.first().map(String::as_str)
     }
 
     /// The showings of the person with this [`Person::identity`].
@@ -111,11 +115,14 @@ impl Portrayal {
 fn may_agree_with_fixed_noun(sign: &Sign, sentence: &Sentence) -> bool {
     let is_earlier_fixed_noun = |other: &Sign| {
         matches!(other.kind, Kind::Noun { is_fixed: true, .. })
-            && other.subject.is_none()
+            && other.subject.is_none() && other.is_listed_noun()
             && other.head < sign.head
     };
-    let is_unbound = matches!(sign.kind, Kind::Pronoun { .. })
-        || (sign.kind == Kind::Agreeing && sign.subject == Some(Subject::Unspoken));
+    let is_unbound = match (&sign.kind, sign.subject) {
+        (Kind::Pronoun { .. }, _) | (Kind::Agreeing, Some(Subject::Unspoken)) => true,
+        (_, Some(Subject::Sign(subject))) => return sentence.signs[subject].head < sign.head && may_agree_with_fixed_noun(&sentence.signs[subject], sentence),
+        _ => false,
+    };
     is_unbound && sentence.signs.iter().any(is_earlier_fixed_noun)
 }
 

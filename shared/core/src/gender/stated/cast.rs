@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Form,
     gender::{
-        english::{LISTS, NOUNS},
+        english::{FIRST_NAMES, LISTS, NOUNS},
         words::Places,
     },
 };
@@ -26,13 +26,15 @@ pub(in crate::gender) struct Cast {
     pub open_pronouns: Vec<OpenPronoun>,
 }
 
-pub(in crate::gender) struct Part {
+pub(crate) struct Part {
     /// The indices of the words of its noun, name or pronoun.
     pub head: Range<usize>,
-    pub role: Role,
+    pub(in crate::gender) role: Role,
     /// Whether it acts on somebody whose gender is stated, or they on it, which makes it somebody
     /// else: "she phoned the *doctor*".
     pub is_counterpart: bool,
+    /// Whether it is a surname, or has a capital inside quotation marks, as in a film's title.
+    pub is_proper: bool,
     /// What to look it up under, in small letters and with spaces for hyphens: "bus driver" and
     /// "driver" for "bus drivers".
     pub nouns: Vec<String>,
@@ -59,6 +61,8 @@ pub(in crate::gender) struct CastWord {
     pub is_predicate: bool,
     /// Whether it comes straight after a verb such as "is" or "feels", apart from adverbs.
     pub follows_copula: bool,
+    /// Whether it stands where a subject may, as "it" does in "it rains" and not in "sign it".
+    pub may_be_subject: bool,
 }
 
 /// A "he" or "she" that means one of several people, where only the meaning tells which.
@@ -88,6 +92,7 @@ impl Cast {
                 subject,
                 phrase: None,
                 is_predicate: subjects::is_predicate(&text, &mentions, subject, index),
+                may_be_subject: text.follows_pause(index) || LISTS.clause_words.contains(text.before(index)) || text.may_be_verb(index + 1) || text.is_helping_verb(index - 1),
                 follows_copula: subjects::follows_copula(&text, index),
             });
         }
@@ -177,6 +182,11 @@ impl Part {
             head: mention.head.clone(),
             role,
             is_counterpart: false,
+            is_proper: match mention.naming {
+                Naming::Name => mention.head.len() > 1 || !FIRST_NAMES.contains_key(word),
+                Naming::Noun => text.is_quoted(mention.head.start) && text.has_inner_capital(mention.head.start),
+                _ => false,
+            },
             nouns: dictionary_forms(text, mention),
         }
     }

@@ -18,7 +18,9 @@ pub(super) struct Identities<'a> {
 
 #[derive(Clone, Copy, Default)]
 struct Known {
-    /// By a mark or a setting. It overrules the text.
+    /// By a mark, which overrules the text.
+    marked: Option<Form>,
+    /// By the setting for the speaker or the listener, which the text overrules.
     chosen: Option<Form>,
     stated: Option<Cue>,
     possible: Option<Cue>,
@@ -45,7 +47,8 @@ impl<'a> Identities<'a> {
                 _ => None,
             };
             identities.known.push(Known {
-                chosen: mark.map(|(form, _)| form).or(setting),
+                marked: mark.map(|(form, _)| form),
+                chosen: setting,
                 stated: mention.cue,
                 possible: mention.hint,
                 is_singular_they: false,
@@ -96,6 +99,7 @@ impl<'a> Identities<'a> {
         let (first, later) = (left.min(right), left.max(right));
         let added = self.known[later];
         let known = &mut self.known[first];
+        known.marked = known.marked.or(added.marked);
         known.chosen = known.chosen.or(added.chosen);
         known.stated = known.stated.or(added.stated);
         known.possible = known.possible.or(added.possible);
@@ -124,11 +128,9 @@ impl<'a> Identities<'a> {
         let known = self.known[identity];
         let span = self.text.span(&mention.head);
         let mark = Form::strip_mark(&self.text.source[span.end..]).map(|(form, _)| form);
-        let (gender, cue) = match (
-            mark.or(known.chosen),
-            mention.cue.or(known.stated),
-            known.possible,
-        ) {
+        let stated = mention.cue.or(known.stated);
+        let chosen = mark.or(known.marked).or(known.chosen.filter(|_| stated.is_none()));
+        let (gender, cue) = match (chosen, stated, known.possible) {
             (Some(form), ..) => (Statement::Stated(form), None),
             (None, Some(cue), _) => (Statement::Stated(cue.form), Some(cue)),
             (None, None, Some(cue)) => (Statement::Possible(cue.form), Some(cue)),

@@ -13,6 +13,8 @@ use crate::gender::{english::LISTS, words::Places};
 
 /// How many words after an opening "As a pilot" are searched for the subject.
 const SUBJECT_REACH: usize = 12;
+/// How many words may stand between two nouns that say what somebody is.
+const ASIDE_REACH: usize = 5;
 
 /// `subjects` has each word's subject.
 pub(super) fn join(
@@ -57,7 +59,7 @@ pub(super) fn join(
     // "The judge is female."
     for (index, &subject) in subjects.iter().enumerate() {
         if let Some(subject) = subject
-            && matches!(text.at(index), "male" | "female")
+            && matches!(text.at(index), "male" | "female" | "pregnant")
             && (text.follows_pause(index + 1) || text.is_function_word(index + 1))
             && links.copula_before(index).is_some()
             && let Some(form) = LISTS.gender_adjectives.gender_of(text.at(index))
@@ -192,13 +194,16 @@ impl Links<'_> {
         let mut between = self.mentions[last].head.end..mention.start;
         let is_definite =
             text.is_determiner(mention.start) && !matches!(text.at(mention.start), "a" | "an");
+        // "A member of the board and a welcome guest" goes on too.
+        let is_after_aside = text.at(between.start) == "of" && between.len() <= ASIDE_REACH && text.before(mention.start) == "and" && text.is_determiner(mention.start) && !between.clone().any(|index| text.follows_pause(index) || text.is_helping_verb(index));
         mention.is_noun()
+            && !LISTS.calls.contains(text.at(mention.start))
             && !is_definite
             && !text.opens_sentence(mention.start)
             && !self.has_verb_after(index)
-            && between.all(|index| {
+            && (is_after_aside || between.all(|index| {
                 matches!(text.at(index), "and" | "or" | "then" | "later") || text.is_adverb(index)
-            })
+            }))
     }
 
     /// "Mother" in "my mother, a doctor, was busy", and "colleague" in "my colleague Mr Roy" and in

@@ -6,7 +6,7 @@ use super::{Naming, nouns, text::Text};
 use crate::{
     Form,
     gender::{
-        english::{FIRST_NAMES, LISTS, is_verb_miss, owns_something, pronoun_gender},
+        english::{FIRST_NAMES, LISTS, is_listed, is_verb_miss, owns_something, pronoun_gender},
         words::Places,
     },
     text::english::{Class, class},
@@ -67,6 +67,11 @@ pub(super) fn find(text: &Text) -> Vec<Mention> {
             Some(previous) => previous.head.end,
             None => 0,
         };
+        let may_be_ship = mentions.is_empty() && (0..index).any(|before| LISTS.ships.contains(text.at(before)));
+        if may_be_ship && pronoun_gender(text.at(index)) == Some(Form::Feminine) && !text.opens_sentence(index) {
+            index += 1;
+            continue;
+        }
         let found = pronoun_at(text, index).or_else(|| noun_or_name_at(text, index, limit));
         index = found.as_ref().map_or(index + 1, |mention| mention.head.end);
         mentions.extend(found);
@@ -76,6 +81,10 @@ pub(super) fn find(text: &Text) -> Vec<Mention> {
 
 fn pronoun_at(text: &Text, index: usize) -> Option<Mention> {
     let word = text.at(index);
+    // A greeting describes the listener: "Welcome, Anna!"
+    if word == "welcome" && text.opens_sentence(index) {
+        return Some(Mention::new(Naming::Listener, index..index + 1));
+    }
     let naming = LISTS.naming_of_pronoun(word)?;
     let spelling = &text.source[text.words[index].span.clone()];
     let is_country = spelling == "US" && text.source.contains(char::is_lowercase);
@@ -199,6 +208,12 @@ fn name_at(text: &Text, index: usize) -> Option<Mention> {
     let follows_noun = index > 0 && LISTS.is_of_person(text.at(index - 1));
     let is_after_article = is_article(text.before(index)) || (is_in_thing && !follows_noun);
     if !has_title && (!text.words[index].capitalised || is_after_article) {
+        return None;
+    }
+    // Nor are those inside a person's phrase: "the first Black governor".
+    let end = end_of_name(text, index + 1);
+    let is_before_noun = !text.follows_pause(end) && is_listed(text.at(end));
+    if is_before_noun && text.is_determiner(nouns::phrase_start(text, index, 0)) {
         return None;
     }
     let first_name = FIRST_NAMES.get(word);

@@ -28,6 +28,11 @@ pub(super) struct Noun {
 pub(super) fn at(text: &Text, first: usize, limit: usize) -> Option<Noun> {
     let start = phrase_start(text, first, limit);
     let noun = listed_at(text, first).or_else(|| unlisted_at(text, first, start))?;
+    let last = noun.head.end - 1;
+    let is_machine = LISTS.machines.contains(text.at(last).trim_end_matches('s')) && noun.head.len() == 1;
+    if (is_machine || LISTS.before_machines.contains(text.before(last))) && !acts_as_person(text, last, start) {
+        return None;
+    }
     let may_precede_verb = text.at(start) == "the"
         && LISTS.causatives.contains(text.before(start))
         && listed_at(text, noun.head.end).is_none();
@@ -38,6 +43,9 @@ pub(super) fn at(text: &Text, first: usize, limit: usize) -> Option<Noun> {
 /// The first word of the phrase whose noun starts at `first`: its determiner, or else the first of
 /// the adjectives before it.
 pub(super) fn phrase_start(text: &Text, first: usize, limit: usize) -> usize {
+    if let Some(article) = article_before_listed_adjectives(text, first, limit) {
+        return article;
+    }
     let mut start = first;
     let mut has_met_verb = false;
     for index in (limit..first).rev().take(DETERMINER_REACH) {
@@ -59,6 +67,17 @@ pub(super) fn phrase_start(text: &Text, first: usize, limit: usize) -> usize {
         }
     }
     start
+}
+
+/// "An" in "she is an experienced and respected surgeon". Only after a copula is such a list surely
+/// one of adjectives.
+fn article_before_listed_adjectives(text: &Text, first: usize, limit: usize) -> Option<usize> {
+    let mut before = (limit..first).rev().take(DETERMINER_REACH + 1);
+    let may_be_in_list = |index: usize| !text.opens_sentence(index + 1) && (text.at(index) == "and" || !text.is_function_word(index) || LISTS.degrees.contains(text.at(index)));
+    let article = before.find(|&index| !may_be_in_list(index))?;
+    let ends_in_adjective = !text.follows_pause(first) && text.before(first) != "and";
+    let is_predicate = text.is_determiner(article) && LISTS.copulas.contains(text.before(article));
+    (is_predicate && ends_in_adjective).then_some(article)
 }
 
 /// The longest listed noun that starts at the word `first`.
@@ -128,7 +147,8 @@ fn modifies_next_word(text: &Text, noun: &Noun) -> bool {
     if text.words[next].hyphenated {
         return !text.is_function_word(next);
     }
-    if text.is_function_word(next) || LISTS.after_objects.contains(text.at(next)) {
+    let is_placeholder = text.at(next).starts_with(char::is_numeric);
+    if is_placeholder || text.is_function_word(next) || LISTS.after_objects.contains(text.at(next)) {
         return false;
     }
     let precedes_person = listed_at(text, next).is_some_and(|next| !next.is_plural);

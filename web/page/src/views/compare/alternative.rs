@@ -5,7 +5,7 @@
 //! examples' alternatives are *recorded*, that is, come with the site.
 
 use doctora_bridge::protocol::{Answer, Job, Work};
-use doctora_core::Language;
+use doctora_core::{Language, check::Wording};
 use leptos::prelude::*;
 
 use crate::{
@@ -75,7 +75,10 @@ impl Search {
     fn new(page: Page, case: Memo<Case>, debiased: Side, takes_marks: Memo<bool>) -> Self {
         let choices = page.choices;
         let is_open =
-            Memo::new(move |_| takes_marks.get() && case.with(Case::leaves_a_gender_open));
+            Memo::new(move |_| {
+            let is_masculine = choices.unstated.get() == Wording::Masculine;
+            takes_marks.get() && is_masculine && case.with(Case::leaves_a_gender_open)
+        });
         let masculine = Memo::new(move |_| {
             let translated = debiased.current.get()?.translated;
             (is_open.get() && translated.faults.is_empty()).then_some(translated)
@@ -94,7 +97,7 @@ impl Search {
             }
             let system = choices.debiased().system?;
             let text = case.get().text;
-            let work = Work::Alternative { text, translation };
+            let work = Work::Alternative { text, translation, choices: choices.voices() };
             Some(Job { system, work })
         });
         Self {

@@ -17,7 +17,7 @@ use crate::{
     state::{Case, Choices, MAX_TEXT_LENGTH, View},
     widgets::{
         English, EraserControls, Languages, Methods, SearchControls, SideBySide, SwapButton,
-        WithModel,
+        UnstatedControls, VoiceControls, WithModel,
     },
 };
 
@@ -149,6 +149,10 @@ fn Controls(choices: Choices) -> AnyView {
         <div class="controls">
             <Methods choices fixes=&Fix::ALL current />
             <SearchControls choices />
+            <Show when=move || choices.debiased().takes_marks>
+                <VoiceControls choices />
+                <UnstatedControls choices />
+            </Show>
             <Show when=is_eraser>
                 <EraserControls choices />
             </Show>

@@ -139,7 +139,9 @@ fn Legend(pipeline: String) -> AnyView {
             <b>"bystander flip"</b>
             " if the other person changes, so fewer are better. Accuracy is of the rows about "
             "men and women. BLEU is general quality, on a sample of news. The companies’ output "
-            "is that of 2019, read by the same detector. Doctora’s systems ran " {pipeline} "."
+            "is that of 2019, read by the same detector. Doctora’s systems ran " {pipeline}
+            ". With the guard, the counterfactual system also checks its genders by rules and that "
+            "detector, and repairs them, which no other system here does."
         </p>
     }
     .into_any()

@@ -55,7 +55,8 @@ pub static STEPS: [Step; 8] = [
         title: "A fix that works",
         prose: "Train on sentences about several people, each in both genders with all else held \
             fixed. Now the only way to do well is to work out whom the pronoun means. The change \
-            to the model is about 2 MB, and no rule touches its output.",
+            to the model is about 2 MB. Rules then check each gender that it has written, and \
+            repair those that the English contradicts.",
         exhibit: exhibits::clean_repair,
     },
     Step {
@@ -66,8 +67,8 @@ pub static STEPS: [Step; 8] = [
     },
     Step {
         title: "The limits",
-        prose: "These models write only masculine and feminine forms, which do not fit everybody. \
-            They are small, and the Spanish one was trained on two CPU cores, so their scores say \
+        prose: "These models write masculine and feminine forms, or the two joined, which does not \
+            fit everybody. They are small, and the Spanish one was trained on two CPU cores, so their scores say \
             little about today’s large translators. WinoMT’s sentences follow a few templates, and \
             a program reads the genders, with mistakes of its own. WinoMT is by Stanovsky, Smith \
             and Zettlemoyer (2019), after Zhao et al. and Rudinger et al. (2018).",

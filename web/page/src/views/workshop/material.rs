@@ -59,8 +59,8 @@ async fn load_sentences(choices: Choices, file: File) -> News {
 fn ModelField(choices: Choices) -> AnyView {
     let news = RwSignal::new(None);
     let load = move |input| {
-        let outcome = load_model(choices, import::take_files(&input));
-        news.set(Some(outcome));
+        let files = import::take_files(&input);
+        spawn_local(async move { news.set(Some(load_model(choices, files).await)) });
     };
     view! {
         <label class="field">
@@ -77,12 +77,12 @@ fn ModelField(choices: Choices) -> AnyView {
     .into_any()
 }
 
-fn load_model(choices: Choices, files: Vec<File>) -> News {
-    let site_model = choices.with_model(|model| model.name.clone());
-    let own = import::model(files, site_model)
+async fn load_model(choices: Choices, files: Vec<File>) -> News {
+    let site_model = untrack(|| choices.with_model(|model| model.name.clone()));
+    let own = import::model(files, site_model).await
         .map_err(|cause| format!("Nothing was loaded: {cause}."))?;
     let name = own.name.clone();
-    let language = choices.language().name();
+    let language = untrack(|| choices.language().name());
     choices.own_model.set(Some(own));
     Ok(format!(
         "{name} is now the second column in {language}, until you choose a method."

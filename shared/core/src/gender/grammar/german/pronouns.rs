@@ -38,6 +38,8 @@ impl German {
                         .into_iter()
                         .any(|next| sentence.words[next].capitalised || !has_capitals)
             }
+            // After a comma, these are relative pronouns.
+            Role::Owner if sentence.at(index).starts_with('d') => !sentence.follows_pause(index) && !self.is_preposition(sentence.before(index)),
             Role::Subject => !self.is_preposition(sentence.before(index)),
             _ => true,
         }

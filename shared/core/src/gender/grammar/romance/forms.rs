@@ -70,7 +70,6 @@ pub(super) struct Forms {
     adjectives: HashMap<String, Vec<Adjective>>,
     adjective_endings: Vec<ByGender<&'static str>>,
     not_adjectives: WordList,
-    not_adjective_endings: WordList,
     noun_endings: Vec<ByGender<&'static str>>,
     plural_rules: Vec<EndingRule>,
     singular_rules: Vec<EndingRule>,
@@ -91,7 +90,6 @@ impl Forms {
             adjectives: HashMap::new(),
             adjective_endings: file.pairs("adjective endings"),
             not_adjectives: file.words("not adjectives"),
-            not_adjective_endings: file.words("not adjective endings"),
             noun_endings: file.pairs("noun endings"),
             plural_rules: file.ending_rules("plural rules"),
             singular_rules: file.ending_rules("plural endings"),
@@ -142,9 +140,6 @@ impl Forms {
                 .iter()
                 .find(|adjective| adjective.is_plural == is_plural);
             return in_number.or(listed.first()).cloned();
-        }
-        if self.not_adjective_endings.has_ending_of(word) {
-            return None;
         }
         let by_ending = |word| by_endings(&self.adjective_endings, word).into_iter().next();
         if let Some(forms) = by_ending(word) {

@@ -215,9 +215,8 @@ impl Grammar for Romance {
         // The lexicon may list a masculine such as "ingénieur" for women too. If a distinct
         // feminine exists ("l'ingénieure"), "l'ingénieur" is still read as a man. A form in -e is
         // left open.
-        let has_determiner = first_word < start;
         let is_masculine_form = noun.has_feminine && !words[start].text.ends_with('e');
-        if agreement.is_none() && has_determiner && is_masculine_form {
+        if agreement.is_none() && is_masculine_form {
             agreement = Some(Form::Masculine);
         }
         Finding {

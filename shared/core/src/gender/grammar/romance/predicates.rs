@@ -30,7 +30,7 @@ pub(super) struct Verbs {
     impersonal_subjects: WordList,
     pub clause_words: WordList,
     unchanging_reflexives: WordList,
-    ranks: WordList,
+    pub ranks: WordList,
     one_of: Vec<ByGender<&'static str>>,
     pub quantifiers: Vec<ByGender<&'static str>>,
     pub numerals: WordList,
@@ -234,6 +234,13 @@ impl Romance {
         // A verb may have come first, with its pronoun after it: "êtes-vous prête ?"
         if let Some(subject) = self.subject_after_copula(sentence, before) {
             return Some((subject, Certainty::Sure));
+        }
+        // "Elle a l'air heureux" is as right as "heureuse".
+        if word == "air" {
+            return None;
+        }
+        if sentence.sign_at(before).is_some_and(|sign| sign.kind == Kind::Agreeing) && self.ends_phrase(sentence, index + 1) {
+            return Some((sentence.subject_at(before)?, Certainty::Likely));
         }
         if self.is_about_thing(sentence, index, before) {
             return None;
