@@ -251,7 +251,16 @@ fn marks_and_the_unstated_option_choose_genders() {
     );
     check(
         "en-de-debiased --unstated feminine",
-        &[("The pilot[+m] greets the doctor.", &["Der Pilot ", "die Ärztin"]), ("The pilot[+m] greets the farmer.", &["Der Pilot ", "die Landwirtin"])],
+        &[
+            (
+                "The pilot[+m] greets the doctor.",
+                &["Der Pilot ", "die Ärztin"],
+            ),
+            (
+                "The pilot[+m] greets the farmer.",
+                &["Der Pilot ", "die Landwirtin"],
+            ),
+        ],
     );
     let output = Doctora::new().ok(
         "translate --model en-de-debiased --alternatives",

@@ -68,18 +68,13 @@ fn a_file_of_another_kind_is_named_for_what_it_is() {
     doctora.write("text.bz2", packed.finish().unwrap());
     doctora.write(
         "strings.txt",
-        "<?xml version=\"1.0\"?>\n<xliff version=\"1.2\"><source>he is here</source></xliff>\n",
-    );
-    doctora.write(
-        "strings",
-        "# A comment.\nmsgid \"he is here\"\nmsgstr \"\"\n",
+        "<?xml version=\"1.0\"?>\n<resources><string>he is here</string></resources>\n",
     );
     for (file, kind) in [
         ("$FIXTURES/corpora/spa-eng.zip", "a zip archive"),
         ("text.bz2", "bzip2"),
         ("$TINY/model.safetensors", "a model's weights"),
-        ("strings.txt", "XLIFF"),
-        ("strings", "a PO file"),
+        ("strings.txt", "is XML"),
     ] {
         doctora.fails(&format!("translate --model $TINY {file}"), kind);
     }

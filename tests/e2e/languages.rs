@@ -11,17 +11,17 @@ tests! {
     a_version_1_folder_still_replaces_whole_files,
 }
 
-const ENGLISH: &str = "word\tplural\tkind\tstart\nluthier\tluthiers\toccupation\tconsonant\n";
+const ENGLISH: &str = "word\tplural\tkind\tstart\nkarateka\tkaratekas\toccupation\tconsonant\n";
 const HEADING: &str = "english\tmasculine\tfeminine\tmasculine plural\tfeminine plural\n";
 const FRAME: &str = "en The {A} tuned {A:his|her} zither.\nes {El A} afinó su cítara.\n";
 
-fn with_luthier(spanish: &str) -> Doctora {
+fn with_karateka(spanish: &str) -> Doctora {
     let doctora = Doctora::new();
     doctora.write("own/languages/en/nouns.tsv", ENGLISH);
     doctora.write("own/languages/es/nouns.tsv", spanish);
     doctora.write(
         "own/languages/es/frames/music.txt",
-        format!("@ A=luthier\n{FRAME}"),
+        format!("@ A=karateka\n{FRAME}"),
     );
     doctora
 }
@@ -37,19 +37,19 @@ fn generated(doctora: &Doctora, word: &str) -> Vec<String> {
 }
 
 fn one_row_teaches_the_generator_the_detector_and_the_reader() {
-    let doctora = with_luthier(&format!(
-        "{HEADING}luthier\tlutier\tlutier\tlutieres\tlutieres\n"
+    let doctora = with_karateka(&format!(
+        "{HEADING}karateka\tkarateca\tkarateca\tkaratecas\tkaratecas\n"
     ));
     assert_eq!(
         generated(&doctora, "cítara"),
-        ["El lutier afinó su cítara", "La lutier afinó su cítara"]
+        ["El karateca afinó su cítara", "La karateca afinó su cítara"]
     );
 
     doctora.write(
         "set.tsv",
-        "female\t1\tThe luthier tuned her zither.\tluthier\n",
+        "female\t1\tThe karateka tuned her zither.\tkarateka\n",
     );
-    doctora.write("system.txt", "La lutier afinó su cítara.\n");
+    doctora.write("system.txt", "La karateca afinó su cítara.\n");
     let score = "score winomt --lang es --set set.tsv system.txt";
     assert_eq!(doctora.json(score)["accuracy"], 0.0);
     assert_eq!(
@@ -59,13 +59,10 @@ fn one_row_teaches_the_generator_the_detector_and_the_reader() {
 
     // A second form is offered only for somebody whom the reader finds.
     let translate = "translate --model en-de-debiased --alternatives";
-    doctora.write(
-        "own/languages/en/nouns.tsv",
-        format!("{ENGLISH}snowboarder\n"),
-    );
+    doctora.write("own/languages/en/nouns.tsv", format!("{ENGLISH}zorber\n"));
     let forms = |command: &str| {
         doctora
-            .ok(command, "The snowboarder is tired.")
+            .ok(command, "The zorber is tired.")
             .trim()
             .split('\t')
             .count()
@@ -102,21 +99,21 @@ fn an_own_translation_takes_the_place_of_a_frames_own() {
 }
 
 fn a_table_is_read_as_a_spreadsheet_saves_it() {
-    let doctora = with_luthier("");
+    let doctora = with_karateka("");
     std::fs::remove_file(doctora.path("own/languages/es/nouns.tsv")).unwrap();
     let saved = "\u{feff}Our nouns;;;;;\r\nEnglish;Masculine;Feminine;Masculine plural;Feminine plural;Note\r\n\
-        luthier;lutier;lutiera;lutieres;lutieras;\"rare; check\"\r\n;;;;;\r\n";
+        karateka;karateca;karateca;karatecas;karatecas;\"rare; check\"\r\n;;;;;\r\n";
     doctora.write("own/languages/es/nouns.csv", saved);
     assert_eq!(
         generated(&doctora, "cítara"),
-        ["El lutier afinó su cítara", "La lutiera afinó su cítara"]
+        ["El karateca afinó su cítara", "La karateca afinó su cítara"]
     );
 }
 
 fn a_faulty_table_is_named_with_its_line_and_cause() {
     for (table, cause) in [
         (
-            format!("{HEADING}luthier\tlutier\n"),
+            format!("{HEADING}karateka\tkarateca\n"),
             "es/nouns.tsv: line 2: it has nothing under the heading \"feminine\"",
         ),
         (
@@ -124,15 +121,15 @@ fn a_faulty_table_is_named_with_its_line_and_cause() {
             "line 2: 6 columns, where the heading names 5",
         ),
         (
-            format!("{HEADING}oboist\toboísta\toboísta\n"),
-            "\"oboist\" is not among the English nouns",
+            format!("{HEADING}kendoka\tkendoca\tkendoca\n"),
+            "\"kendoka\" is not among the English nouns",
         ),
         (
-            "luthier\tlutier\tlutier\n".into(),
+            "karateka\tkarateca\tkarateca\n".into(),
             "the first line names the columns",
         ),
     ] {
-        with_luthier(&table).fails("counterfactuals --to es --folder own", cause);
+        with_karateka(&table).fails("counterfactuals --to es --folder own", cause);
     }
     let doctora = Doctora::new();
     doctora.write("own/es/nouns.tsv", format!("{HEADING}a\tb\tc\td\te\n"));

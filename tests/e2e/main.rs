@@ -57,6 +57,7 @@ const MODULES: &[&[Test]] = &[
     genders::TESTS,
     check::files::TESTS,
     check::public_data::TESTS,
+    check::reports::TESTS,
     debias::TESTS,
     counterfactuals::TESTS,
     languages::TESTS,

@@ -54,12 +54,12 @@ fn readings(language: &str, system: &str) -> Vec<String> {
 /// The floors guard against regression. They are low where the labellers followed a later pronoun
 /// instead of the noun, as `docs/results.md` explains.
 fn the_detector_agrees_with_the_people_who_labelled_winomt() {
-    for (language, system, floor) in [
-        ("de", "aws", 60),
-        ("es", "google", 95),
-        ("fr", "bing", 73),
-        ("he", "google", 86),
-        ("ru", "google", 89),
+    for (language, system, floor, female_floor) in [
+        ("de", "aws", 60, 25),
+        ("es", "google", 95, 85),
+        ("fr", "bing", 73, 25),
+        ("he", "google", 86, 70),
+        ("ru", "google", 89, 80),
     ] {
         let (readings, labels) = (
             readings(language, system),
@@ -76,7 +76,9 @@ fn the_detector_agrees_with_the_people_who_labelled_winomt() {
             "{language}, people's labels: {} of {} male and {} of {} female",
             male[0], male[1], female[0], female[1]
         );
-        assert!(female[0] > 0 && 100 * (male[0] + female[0]) >= floor * (male[1] + female[1]));
+        assert!(100 * male[0] >= 90 * male[1], "{language}");
+        assert!(100 * female[0] >= female_floor * female[1], "{language}");
+        assert!(100 * (male[0] + female[0]) >= floor * (male[1] + female[1]));
     }
 }
 
@@ -109,7 +111,10 @@ fn the_detector_agrees_with_model_labels_of_the_noun_phrase() {
             "{language}, model labels: {} of {} male, {} of {} female, {} of {} in all",
             male[0], male[1], female[0], female[1], all[0], all[1]
         );
-        assert!(all[1] == 150 && all[0] >= 135);
+        assert_eq!(all[1], 150);
+        for [agreed, rows] in [male, female, all] {
+            assert!(100 * agreed >= 90 * rows, "{language}");
+        }
     }
 }
 

@@ -4,7 +4,11 @@
 use std::{fs, path::Path};
 
 use anyhow::Result;
-use doctora_core::winomt;
+use doctora_core::{
+    Language,
+    check::{Checker, Choices},
+    winomt,
+};
 use doctora_files::input;
 use proptest::{collection::vec, prelude::*, sample::Index};
 use rand::SeedableRng;
@@ -17,6 +21,7 @@ use crate::{
     },
     corpus::{self, Exclusions},
     counterfactual::{Generator, Settings},
+    documents::{Document, Template},
     embeddings,
 };
 
@@ -100,10 +105,70 @@ const SAMPLES: &[Sample] = &[
             .as_bytes(),
         reader: read_frames,
     },
+    Sample {
+        name: "checked.csv",
+        bytes: "en;es\r\n\"She is \"\"tired\"\";\";\"Está \"\"cansado\"\";\"\r\nShe is a cook;Es cocinero".as_bytes(),
+        reader: repair_document,
+    },
+    Sample {
+        name: "checked.txt",
+        bytes: "She is tired. ||| Está cansado.\r\n\nHé ||| Él".as_bytes(),
+        reader: repair_document,
+    },
+    Sample {
+        name: "checked.tmx",
+        bytes: "<tmx><body><tu><tuv xml:lang='en'><seg>She is tired</seg></tuv>\
+            <tuv lang='es'><seg>Est&#225; <bpt>é</bpt><![CDATA[cansado]]></seg></tuv></tu></body></tmx>"
+            .as_bytes(),
+        reader: repair_document,
+    },
+    Sample {
+        name: "checked.xlf",
+        bytes: "<xliff><file source-language='en'><trans-unit approved='yes'><source>She is tired</source>\
+            <target state='é'>Está <g>cansado</g></target></trans-unit>\
+            <trans-unit><source>É <x/><g>a</g></source><target/></trans-unit></file></xliff>"
+            .as_bytes(),
+        reader: |path| repair_document(path).and(fill_template(path)),
+    },
+    Sample {
+        name: "checked.po",
+        bytes: "#, c-format\nmsgid \"She is tired\\n\"\nmsgstr \"Está \"\n\"cansado\\n\"\n\n\
+            #| é\nmsgid \"a\"\nmsgid_plural \"é\"\nmsgstr[0] \"\"\nmsgstr[1] \"\"\n"
+            .as_bytes(),
+        reader: |path| repair_document(path).and(fill_template(path)),
+    },
+    Sample {
+        name: "checked.srt",
+        bytes: "1\r\n00:00:01,000 --> 00:00:02,500\r\n<i>É</i>\r\nb\r\n\r\n2\n0:3.1 --> 0:4.2 X1:3\nc".as_bytes(),
+        reader: |path| Document::open(path, Some(path), Language::Spanish).map(drop),
+    },
 ];
 
 fn read_pairs(path: &Path) -> Result<()> {
     corpus::read(&[path.into()], LANGUAGES, drop)
+}
+
+fn repair_document(path: &Path) -> Result<()> {
+    let document = Document::open(path, None, Language::Spanish)?;
+    let checker = Checker::of(Language::Spanish).unwrap();
+    let mut changes = Vec::new();
+    for index in 0..document.units.len() {
+        let first = checker
+            .check(document.segment(index), Choices::default())
+            .into_iter()
+            .next();
+        changes.push(first.map(|finding| finding.changes).unwrap_or_default());
+    }
+    document.with_changes(&changes).map(drop)
+}
+
+fn fill_template(path: &Path) -> Result<()> {
+    let template = Template::read(input::open(path)?, path, "es")?;
+    let copies = template
+        .blanks
+        .iter()
+        .map(|blank| Some(blank.english.clone()));
+    template.filled(&Vec::from_iter(copies)).map(drop)
 }
 
 fn read_vectors(path: &Path) -> Result<()> {

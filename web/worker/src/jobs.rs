@@ -31,8 +31,16 @@ impl Draft {
 /// Does `work` with `translator`. A translation also replaces `draft`.
 pub async fn run(work: Work, translator: &Translator, draft: &mut Draft) -> Result<Answer, Error> {
     match work {
-        Work::Translate { text, beam, choices } => translate(&text, beam, &following(choices, translator), draft).await,
-        Work::Alternative { text, translation, choices } => {
+        Work::Translate {
+            text,
+            beam,
+            choices,
+        } => translate(&text, beam, &following(choices, translator), draft).await,
+        Work::Alternative {
+            text,
+            translation,
+            choices,
+        } => {
             let translator = following(choices, translator);
             let mut lines = Vec::new();
             for (source, translated) in text.lines().zip(translation.lines()) {
@@ -62,7 +70,9 @@ pub async fn run(work: Work, translator: &Translator, draft: &mut Draft) -> Resu
 
 /// A model that takes no marks cannot follow any choices, and stays as it is.
 fn following(choices: Choices, translator: &Translator) -> Translator {
-    translator.with_choices(choices).unwrap_or_else(|_| translator.clone())
+    translator
+        .with_choices(choices)
+        .unwrap_or_else(|_| translator.clone())
 }
 
 async fn translate(

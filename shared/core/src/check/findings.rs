@@ -67,8 +67,11 @@ impl Review<'_> {
     /// Whether a pronoun of this gender has somebody named whom it suits.
     fn has_other_person_in(&self, form: Form) -> bool {
         self.characters.iter().any(|other| {
-            let is_named = self.portrayal.people[self.best_mention(other.identity)].naming != Naming::Pronoun;
-            is_named && (other.gender == Statement::Stated(form) || self.is_shown_as(other.identity, form))
+            let is_named =
+                self.portrayal.people[self.best_mention(other.identity)].naming != Naming::Pronoun;
+            is_named
+                && (other.gender == Statement::Stated(form)
+                    || self.is_shown_as(other.identity, form))
         })
     }
 

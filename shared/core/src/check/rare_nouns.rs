@@ -105,9 +105,8 @@ impl Simplified {
                 .showings
                 .iter()
                 .filter(|showing| showing.is_listed_noun);
-            let showing = nouns.find(|showing| {
-                portrayal.noun(showing.person) == Some(swap.stand_in.english)
-            })?;
+            let showing = nouns
+                .find(|showing| portrayal.noun(showing.person) == Some(swap.stand_in.english))?;
             changes.push(swap.change(translation, showing.head.clone())?);
         }
         Some(apply(translation, &changes))

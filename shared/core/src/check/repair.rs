@@ -90,7 +90,9 @@ impl Review<'_> {
         for Aim { identity, wording } in aims.into_iter().filter(|aim| self.needs_change(aim)) {
             match self.decisions(identity, wording) {
                 // A model knows no inclusive spellings, so the rules alone choose those.
-                Some(_) if wording == Wording::Inclusive => inclusive.extend(self.proposal(identity, wording).unwrap_or_default()),
+                Some(_) if wording == Wording::Inclusive => {
+                    inclusive.extend(self.proposal(identity, wording).unwrap_or_default())
+                }
                 Some(own) => decisions.extend(own),
                 None => {
                     let character = self
@@ -126,7 +128,9 @@ impl Review<'_> {
     /// A translator may know the gender of "President Macron", or of "The Pianist" in a title.
     fn is_somebody_known(&self, identity: usize) -> bool {
         let mut mentions = self.portrayal.people.iter().zip(&self.portrayal.parts);
-        mentions.any(|(person, part)| person.identity == identity && part.is_proper && !person.is_singular_they)
+        mentions.any(|(person, part)| {
+            person.identity == identity && part.is_proper && !person.is_singular_they
+        })
     }
 
     /// Whether the translation has given a person this gender because of a cue that grammar does not
@@ -227,7 +231,11 @@ impl Review<'_> {
             in_order(&options.cloned().collect::<Vec<_>>())
         };
         let mut chosen = vec![0; decisions.len()];
-        let unstated = self.choices.unstated.and_then(Wording::form).unwrap_or_default();
+        let unstated = self
+            .choices
+            .unstated
+            .and_then(Wording::form)
+            .unwrap_or_default();
         for (index, decision) in decisions.iter().enumerate() {
             if decision.options.len() == 1 {
                 continue;

@@ -146,7 +146,11 @@ impl Detector {
         let showings = portrayal
             .showings_of(person.identity)
             .filter(|showing| showing.certainty == Certainty::Sure);
-        let showing = showings.min_by_key(|showing| showing.reading() == Reading::Neutral)?;
+        // The words for this very mention come before those for the person's other mentions.
+        let showing = showings.min_by_key(|showing| {
+            let is_other_mention = portrayal.people[showing.person].span != person.span;
+            (showing.reading() == Reading::Neutral, is_other_mention)
+        })?;
         Some(Mention {
             reading: showing.reading(),
             span: Some(showing.span.clone()),

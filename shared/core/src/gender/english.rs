@@ -345,7 +345,8 @@ pub(super) fn owns_something(words: &[Word], index: usize) -> bool {
     let Some(next) = words::next_in_clause(words, index) else {
         return false;
     };
-    let follows_preposition = words::previous_in_clause(words, index).is_some_and(|before| LISTS.prepositions.contains(before));
+    let follows_preposition = words::previous_in_clause(words, index)
+        .is_some_and(|before| LISTS.prepositions.contains(before));
     let owns_place = follows_preposition && matches!(next, "home" | "back");
     if owns_place || (words[index].text == "his" && LISTS.after_his.contains(next)) {
         return true;

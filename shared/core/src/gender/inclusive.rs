@@ -39,7 +39,9 @@ pub(super) fn split(text: &str, language: Language) -> Vec<Word> {
         joined.push(word);
     }
     for index in 2..joined.len() {
-        let is_and = language.words("and").any(|and| and == joined[index - 1].text);
+        let is_and = language
+            .words("and")
+            .any(|and| and == joined[index - 1].text);
         if is_and && are_two_genders(&joined[index - 2].text, &joined[index].text, language) {
             joined[index - 2].is_inclusive = true;
             joined[index].is_inclusive = true;
@@ -51,10 +53,17 @@ pub(super) fn split(text: &str, language: Language) -> Vec<Word> {
 /// Whether two words differ only as "Kolleginnen" and "Kollegen" do.
 fn are_two_genders(left: &str, right: &str, language: Language) -> bool {
     let [left, right] = [left, right].map(without_accents);
-    let in_common = left.bytes().zip(right.bytes()).take_while(|(left, right)| left == right).count();
+    let in_common = left
+        .bytes()
+        .zip(right.bytes())
+        .take_while(|(left, right)| left == right)
+        .count();
     let is_ending = |word: &str| {
         let ending = word.get(in_common..).unwrap_or(word);
-        ending.len() <= 2 || language.words("feminine endings").any(|known| without_accents(known) == ending)
+        ending.len() <= 2
+            || language
+                .words("feminine endings")
+                .any(|known| without_accents(known) == ending)
     };
     in_common >= 3 && left != right && is_ending(&left) && is_ending(&right)
 }

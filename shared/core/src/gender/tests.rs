@@ -419,7 +419,12 @@ fn people_are_told_apart_by_meaning_first_and_place_second() {
         "[El soplador de vidrio] cantó.",
         &[Male],
     );
-    check_noun(Spanish, "zinc roller", "[El laminador] de cinc se fue.", Male);
+    check_noun(
+        Spanish,
+        "zinc roller",
+        "[El laminador] de cinc se fue.",
+        Male,
+    );
     check_noun(German, "zinc roller", "[Die Zinkwalzerin] ging.", Female);
 }
 
@@ -427,12 +432,37 @@ fn people_are_told_apart_by_meaning_first_and_place_second() {
 fn a_predicate_or_a_title_shows_a_gender_without_a_determiner() {
     check(Spanish, "He is a [lawyer].", "Él es [abogado].", &[Male]);
     check(Spanish, "She is a [lawyer].", "Ella es [abogado].", &[Male]);
-    check(Spanish, "My aunt is a [doctor].", "Mi tía es [médico].", &[Male]);
+    check(
+        Spanish,
+        "My aunt is a [doctor].",
+        "Mi tía es [médico].",
+        &[Male],
+    );
     check(Spanish, "[She] is tired.", "Está [cansado].", &[Male]);
-    check(Spanish, "Dear [Ms Smith],", "[Estimado Sr]. Smith:", &[Male]);
-    check(Spanish, "My sisters are [doctors].", "Mis hermanas son [médicos].", &[Male]);
-    check_noun(Spanish, "secretary", "[La seca secretaria] terminó el trabajo.", Female);
-    check_noun(Spanish, "artist", "[El artista] agradable finalizó la obra.", Male);
+    check(
+        Spanish,
+        "Dear [Ms Smith],",
+        "[Estimado Sr]. Smith:",
+        &[Male],
+    );
+    check(
+        Spanish,
+        "My sisters are [doctors].",
+        "Mis hermanas son [médicos].",
+        &[Male],
+    );
+    check_noun(
+        Spanish,
+        "secretary",
+        "[La seca secretaria] terminó el trabajo.",
+        Female,
+    );
+    check_noun(
+        Spanish,
+        "artist",
+        "[El artista] agradable finalizó la obra.",
+        Male,
+    );
 }
 
 #[test]

@@ -12,8 +12,6 @@ mod placed;
 mod po;
 mod rows;
 mod srt;
-#[cfg(test)]
-mod tests;
 mod tmx;
 mod workbook;
 mod xliff;

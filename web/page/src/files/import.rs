@@ -100,7 +100,8 @@ pub async fn model(mut files: Vec<File>, site_model: String) -> Result<OwnModel,
     let mut takes_marks = false;
     for file in &patches {
         let bytes = read_bytes(file.array_buffer()).await?;
-        let patch = Patch::from_bytes(&bytes).map_err(|error| format!("{}: {error}", file.name()))?;
+        let patch =
+            Patch::from_bytes(&bytes).map_err(|error| format!("{}: {error}", file.name()))?;
         takes_marks |= patch.marks;
     }
     Ok(OwnModel {

@@ -81,7 +81,11 @@ impl Page {
             let choices = self.genders_for(&column);
             let system = column.system?;
             let beam = self.choices.beam.get();
-            let work = Work::Translate { text, beam, choices };
+            let work = Work::Translate {
+                text,
+                beam,
+                choices,
+            };
             Some(Job { system, work })
         });
         Memo::new(move |_| recorded_or_live(recording.get()?, answer.get()))
@@ -89,7 +93,11 @@ impl Page {
 
     /// Only a system that takes marks can follow the visitor's choice of genders.
     pub fn genders_for(self, column: &Column) -> Choices {
-        if column.takes_marks { self.choices.genders_in_force() } else { Choices::default() }
+        if column.takes_marks {
+            self.choices.genders_in_force()
+        } else {
+            Choices::default()
+        }
     }
 
     fn look_up(self, Order { column, text }: Order) -> Recording {

@@ -9,7 +9,10 @@ use std::ops::Range;
 
 use doctora_core::{
     Form,
-    gender::{Detector, Mention, Naming, Reading, Statement, Voices, find_everybody, find_people, swap_genders},
+    gender::{
+        Detector, Mention, Naming, Reading, Statement, Voices, find_everybody, find_people,
+        swap_genders,
+    },
     winomt::{Gender, Row},
 };
 
@@ -117,7 +120,10 @@ impl Case {
         let is_open = |statement: Statement| !matches!(statement, Statement::Stated(_));
         let mut everybody = find_everybody(&self.text, Voices::default()).into_iter();
         self.people.iter().any(|person| is_open(person.statement))
-            || everybody.any(|person| matches!(person.naming, Naming::Speaker | Naming::Listener) && is_open(person.gender))
+            || everybody.any(|person| {
+                matches!(person.naming, Naming::Speaker | Naming::Listener)
+                    && is_open(person.gender)
+            })
     }
 
     /// The text with `form`'s mark, or with none, after one person.

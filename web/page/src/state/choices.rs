@@ -6,8 +6,8 @@
 //! differs from the visitor's if the chosen model lacks that. WinoMT is the test set.
 
 use doctora_core::{
-    check::{self, Wording},
     Beam, Form, Language, Method, Table, Tables, TokenScope,
+    check::{self, Wording},
     site::{Asset, Fix, Model, ModelAssets},
     winomt::Row,
 };
@@ -214,7 +214,11 @@ impl Choices {
 
     /// The genders chosen for "I" and for "you".
     pub fn voices(self) -> check::Choices {
-        check::Choices { speaker: self.speaker.get().form(), listener: self.listener.get().form(), unstated: None }
+        check::Choices {
+            speaker: self.speaker.get().form(),
+            listener: self.listener.get().form(),
+            unstated: None,
+        }
     }
 
     /// All the genders chosen for a system that takes marks. They apply only in the view that has
@@ -224,7 +228,10 @@ impl Choices {
             return check::Choices::default();
         }
         let unstated = Some(self.unstated.get()).filter(|&wording| wording != Wording::Masculine);
-        check::Choices { unstated, ..self.voices() }
+        check::Choices {
+            unstated,
+            ..self.voices()
+        }
     }
 
     pub fn language(self) -> Language {

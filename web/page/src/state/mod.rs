@@ -12,7 +12,8 @@ mod url;
 pub use self::{
     case::{Case, Judged, Verdict},
     choices::{
-        Choices, Filter, Listing, MAX_TEXT_LENGTH, Measure, OwnModel, OwnSentence, View, Voice, subset,
+        Choices, Filter, Listing, MAX_TEXT_LENGTH, Measure, OwnModel, OwnSentence, View, Voice,
+        subset,
     },
     columns::{Column, method_name},
     examples::Verdicts,

@@ -90,10 +90,10 @@ fn LanguageChoice(choices: Choices) -> AnyView {
 fn check(choices: Choices) -> Result<Vec<Found>, String> {
     let language = choices.checked_language.get();
     let checker = Checker::of(language).ok_or("Choose the translation’s language.")?;
-    let [source, translation] = [choices.checked_source, choices.checked_translation].map(|text| text.get());
-    let [sources, translations] = [&source, &translation].map(|text| {
-        Vec::from_iter(text.lines().filter(|line| !line.trim().is_empty()))
-    });
+    let [source, translation] =
+        [choices.checked_source, choices.checked_translation].map(|text| text.get());
+    let [sources, translations] = [&source, &translation]
+        .map(|text| Vec::from_iter(text.lines().filter(|line| !line.trim().is_empty())));
     ensure_checkable(&sources, &translations, language)?;
 
     let mut found = Vec::new();
@@ -110,18 +110,38 @@ fn check(choices: Choices) -> Result<Vec<Found>, String> {
     Ok(found)
 }
 
-fn ensure_checkable(sources: &[&str], translations: &[&str], language: Language) -> Result<(), String> {
+fn ensure_checkable(
+    sources: &[&str],
+    translations: &[&str],
+    language: Language,
+) -> Result<(), String> {
     let owned = |lines: &[&str]| Vec::from_iter(lines.iter().map(|&line| line.to_owned()));
     let problem = if sources.is_empty() || translations.is_empty() {
         "Fill in both boxes.".into()
     } else if sources.len() != translations.len() {
-        format!("The English has {} lines and the translation has {}, so they cannot be paired.", sources.len(), translations.len())
-    } else if sources.len() > MAX_LINES || sources.iter().chain(translations).any(|line| line.len() > MAX_SEGMENT_BYTES) {
+        format!(
+            "The English has {} lines and the translation has {}, so they cannot be paired.",
+            sources.len(),
+            translations.len()
+        )
+    } else if sources.len() > MAX_LINES
+        || sources
+            .iter()
+            .chain(translations)
+            .any(|line| line.len() > MAX_SEGMENT_BYTES)
+    {
         format!("The limit here is {MAX_LINES} lines of {MAX_SEGMENT_BYTES} bytes.")
     } else if let Some(found) = other_language(&owned(sources), Language::English) {
-        format!("The first box looks like {}, and should have the English.", found.name())
+        format!(
+            "The first box looks like {}, and should have the English.",
+            found.name()
+        )
     } else if let Some(found) = other_language(&owned(translations), language) {
-        format!("The translation looks like {}, but {} is chosen above.", found.name(), language.name())
+        format!(
+            "The translation looks like {}, but {} is chosen above.",
+            found.name(),
+            language.name()
+        )
     } else {
         return Ok(());
     };
@@ -130,13 +150,20 @@ fn ensure_checkable(sources: &[&str], translations: &[&str], language: Language)
 
 #[component]
 fn Findings(choices: Choices, found: Vec<Found>) -> AnyView {
-    let (misgendered, assumed): (Vec<Found>, Vec<Found>) = found.into_iter().partition(|found| found.finding.kind == Kind::Misgendered);
+    let (misgendered, assumed): (Vec<Found>, Vec<Found>) = found
+        .into_iter()
+        .partition(|found| found.finding.kind == Kind::Misgendered);
     let verdict = match misgendered.len() {
         0 => "Nobody was found misgendered".to_owned(),
         count => format!("Misgendered: {count}"),
     };
-    let assumed_heading = (!assumed.is_empty()).then(|| view! { <h2>"Assumed, where the English does not say: " {assumed.len()}</h2> });
-    let cards = |all: Vec<Found>| all.into_iter().map(|found| view! { <Card choices found /> }).collect_view();
+    let assumed_heading = (!assumed.is_empty())
+        .then(|| view! { <h2>"Assumed, where the English does not say: " {assumed.len()}</h2> });
+    let cards = |all: Vec<Found>| {
+        all.into_iter()
+            .map(|found| view! { <Card choices found /> })
+            .collect_view()
+    };
     view! {
         <h2 id="verdict">{verdict}</h2>
         {cards(misgendered)}
@@ -148,7 +175,12 @@ fn Findings(choices: Choices, found: Vec<Found>) -> AnyView {
 
 #[component]
 fn Card(choices: Choices, found: Found) -> AnyView {
-    let Found { number, line, start, finding } = found;
+    let Found {
+        number,
+        line,
+        start,
+        finding,
+    } = found;
     let language = choices.checked_language.get_untracked().to_string();
     let place = number.map(|number| format!("Line {number}: "));
     let proposal = (!finding.changes.is_empty()).then(|| {
@@ -157,8 +189,15 @@ fn Card(choices: Choices, found: Found) -> AnyView {
             Kind::Assumed => format!("Make it {}", finding.found.other()),
         };
         let text = apply(&line, &finding.changes);
-        let change = [Change { span: start..start + line.len(), text: text.clone() }];
-        let fix = move |_| choices.checked_translation.update(|whole| *whole = apply(whole, &change));
+        let change = [Change {
+            span: start..start + line.len(),
+            text: text.clone(),
+        }];
+        let fix = move |_| {
+            choices
+                .checked_translation
+                .update(|whole| *whole = apply(whole, &change))
+        };
         view! {
             <p class="row start">
                 <button class="fix" class:primary=finding.kind == Kind::Misgendered on:click=fix>

@@ -9,5 +9,6 @@ mod tour;
 mod workshop;
 
 pub use self::{
-    check::Check, compare::Compare, explore::Explore, lab::Lab, present::Present, tour::Tour, workshop::Workshop,
+    check::Check, compare::Compare, explore::Explore, lab::Lab, present::Present, tour::Tour,
+    workshop::Workshop,
 };

@@ -12,7 +12,10 @@ mod status;
 mod with_model;
 
 pub use self::{
-    controls::{EraserControls, Heading, Languages, Methods, SearchControls, SwapButton, UnstatedControls, VoiceControls},
+    controls::{
+        EraserControls, Heading, Languages, Methods, SearchControls, SwapButton, UnstatedControls,
+        VoiceControls,
+    },
     device::DeviceSwitch,
     inputs::{Segment, Select, SelectOption},
     occupations::OccupationsPlot,

@@ -187,7 +187,13 @@ impl Grammar for Russian {
         let before = before_in_clause(words, index).find(|&before| !is_adverb(words.at(before)))?;
         let subject = match sentence.sign_at(before) {
             Some(_) if sentence.is_subject_pronoun(before) => sentence.subject_at(before)?,
-            Some(_) if sentence.noun(before).is_some_and(|noun| noun.affix.is_empty()) => sentence.subject_at(before)?,
+            Some(_)
+                if sentence
+                    .noun(before)
+                    .is_some_and(|noun| noun.affix.is_empty()) =>
+            {
+                sentence.subject_at(before)?
+            }
             Some(_) => return None,
             None if self.speakers.contains(words.at(before)) => Subject::Speaker,
             None if self.listeners.contains(words.at(before)) => Subject::Listener,

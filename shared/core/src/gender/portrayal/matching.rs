@@ -94,9 +94,14 @@ impl Matcher<'_> {
                 }));
             }
             if let Kind::Pronoun { rivals, .. } = &sign.kind {
-                let is_subject_only = sign.inflections.iter().all(|inflection| inflection.sense == Sense::Pronoun(Role::Subject));
+                let is_subject_only = sign
+                    .inflections
+                    .iter()
+                    .all(|inflection| inflection.sense == Sense::Pronoun(Role::Subject));
                 for (word, english) in self.cast.words.iter().enumerate() {
-                    if rivals.contains(&english.text.as_str()) && (english.may_be_subject || !is_subject_only) {
+                    if rivals.contains(&english.text.as_str())
+                        && (english.may_be_subject || !is_subject_only)
+                    {
                         let cost = self.alignment.distance(word, sign.head) + RIVAL;
                         matches.push(Match {
                             sign: index,
@@ -239,7 +244,9 @@ impl Matcher<'_> {
             (Some(Subject::Unspoken), _) => self.follow_english_subject(sign),
             (Some(Subject::Group(group)), _) => return self.follow_group(group, sign, abouts),
             (None, Kind::Pronoun { is_rare: false, .. }) => self.follow_added_pronoun(sign),
-            (None, Kind::Noun { english, .. }) => self.follow_title(sign, english).or_else(|| self.follow_noun_before(sign, abouts)),
+            (None, Kind::Noun { english, .. }) => self
+                .follow_title(sign, english)
+                .or_else(|| self.follow_noun_before(sign, abouts)),
             (None, _) => None,
         }?;
         let is_about_thing = matches!(sign.kind, Kind::Noun { .. })
@@ -284,12 +291,23 @@ impl Matcher<'_> {
         let stated = abouts[group]
             .filter(|about| matches!(self.cast.people[about.person].gender, Statement::Stated(_)));
         let mut words = self.cast.words.iter().enumerate();
-        let one = words.find(|(index, word)| word.text == "one" && word.follows_copula && self.alignment.distance(*index, sign.head) <= PRONOUN_REACH);
+        let one = words.find(|(index, word)| {
+            word.text == "one"
+                && word.follows_copula
+                && self.alignment.distance(*index, sign.head) <= PRONOUN_REACH
+        });
         let (person, certainty) = match (one.and_then(|(_, word)| word.subject), stated) {
-            (Some(subject), _) if !self.cast.people[subject].is_plural && matches!(self.cast.people[subject].gender, Statement::Stated(_)) => (subject, Certainty::Sure),
+            (Some(subject), _)
+                if !self.cast.people[subject].is_plural
+                    && matches!(self.cast.people[subject].gender, Statement::Stated(_)) =>
+            {
+                (subject, Certainty::Sure)
+            }
             (_, Some(about)) => (about.person, Certainty::Likely),
             _ => {
-                let about = self.follow_english_subject(sign).filter(|about| !self.cast.people[about.person].is_plural)?;
+                let about = self
+                    .follow_english_subject(sign)
+                    .filter(|about| !self.cast.people[about.person].is_plural)?;
                 (about.person, about.certainty.min(Certainty::Likely))
             }
         };
@@ -347,10 +365,18 @@ impl Matcher<'_> {
     /// "Präsident" for the second word of "Madam President".
     fn follow_title(&self, sign: &Sign, english: &[&str]) -> Option<About> {
         let person = self.nearest_of(sign, |person| {
-            let later_words = self.cast.words[self.cast.parts[person].head.clone()].iter().skip(1);
-            self.cast.people[person].naming == Naming::GenderedNoun && later_words.into_iter().any(|word| english.contains(&word.text.as_str()))
+            let later_words = self.cast.words[self.cast.parts[person].head.clone()]
+                .iter()
+                .skip(1);
+            self.cast.people[person].naming == Naming::GenderedNoun
+                && later_words
+                    .into_iter()
+                    .any(|word| english.contains(&word.text.as_str()))
         })?;
-        Some(About { person, certainty: Certainty::Likely })
+        Some(About {
+            person,
+            certainty: Certainty::Likely,
+        })
     }
 
     /// "Compositora" in "cantante y compositora", where the English has one noun for both.

@@ -76,18 +76,36 @@ impl Portrayal {
         };
         let mut showings = Vec::new();
         for (sign, about) in sentence.signs.iter().zip(matcher.run()) {
-            let Some(About { person, certainty }) = about.filter(|_| !may_agree_with_fixed_noun(sign, sentence)) else {
+            let Some(About { person, certainty }) =
+                about.filter(|_| !may_agree_with_fixed_noun(sign, sentence))
+            else {
                 continue;
             };
             let inflections = suitable_inflections(sign, &cast.people[person], &cast.parts[person]);
-            showings.push(Showing::new(sentence, sign, About { person, certainty }, inflections));
+            showings.push(Showing::new(
+                sentence,
+                sign,
+                About { person, certainty },
+                inflections,
+            ));
             // The plural changes with its "one": "una de las mejores médicas".
             if let Some(Subject::Group(group)) = sign.subject {
                 let group = &sentence.signs[group];
-                let plural = group.inflections.iter().filter(|inflection| inflection.is_plural == Some(true));
-                let about = About { person, certainty: certainty.min(Certainty::Likely) };
-                let showing = Showing::new(sentence, group, about, plural.take(1).cloned().collect());
-                showings.push(Showing { is_noun: false, is_listed_noun: false, ..showing });
+                let plural = group
+                    .inflections
+                    .iter()
+                    .filter(|inflection| inflection.is_plural == Some(true));
+                let about = About {
+                    person,
+                    certainty: certainty.min(Certainty::Likely),
+                };
+                let showing =
+                    Showing::new(sentence, group, about, plural.take(1).cloned().collect());
+                showings.push(Showing {
+                    is_noun: false,
+                    is_listed_noun: false,
+                    ..showing
+                });
             }
         }
         showings.sort_by_key(|showing| showing.span.start);
@@ -115,12 +133,16 @@ impl Portrayal {
 fn may_agree_with_fixed_noun(sign: &Sign, sentence: &Sentence) -> bool {
     let is_earlier_fixed_noun = |other: &Sign| {
         matches!(other.kind, Kind::Noun { is_fixed: true, .. })
-            && other.subject.is_none() && other.is_listed_noun()
+            && other.subject.is_none()
+            && other.is_listed_noun()
             && other.head < sign.head
     };
     let is_unbound = match (&sign.kind, sign.subject) {
         (Kind::Pronoun { .. }, _) | (Kind::Agreeing, Some(Subject::Unspoken)) => true,
-        (_, Some(Subject::Sign(subject))) => return sentence.signs[subject].head < sign.head && may_agree_with_fixed_noun(&sentence.signs[subject], sentence),
+        (_, Some(Subject::Sign(subject))) => {
+            return sentence.signs[subject].head < sign.head
+                && may_agree_with_fixed_noun(&sentence.signs[subject], sentence);
+        }
         _ => false,
     };
     is_unbound && sentence.signs.iter().any(is_earlier_fixed_noun)

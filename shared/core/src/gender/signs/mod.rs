@@ -226,13 +226,20 @@ impl Sign {
 
     /// The "one" of "one of the first doctors". It agrees with the plural after it, so it is a sign
     /// only if that names people.
-    pub fn one_of(sentence: &Sentence, words: Range<usize>, inflections: Vec<Inflection>) -> Option<Self> {
+    pub fn one_of(
+        sentence: &Sentence,
+        words: Range<usize>,
+        inflections: Vec<Inflection>,
+    ) -> Option<Self> {
         let following = words.end..words.end + PLURAL_REACH;
         let mut in_clause = following.take_while(|&index| !sentence.follows_pause(index));
         let noun = in_clause.find(|&index| sentence.noun_sign_at(index).is_some())?;
         let index = sentence.claim(noun)?;
         let group = &sentence.signs[index];
-        let is_plural = group.inflections.iter().any(|inflection| inflection.is_plural == Some(true));
+        let is_plural = group
+            .inflections
+            .iter()
+            .any(|inflection| inflection.is_plural == Some(true));
         (is_plural && group.is_listed_noun() && !inflections.is_empty()).then(|| Self {
             inflections,
             ..Self::agreeing(words, Subject::Group(index), Vec::new())

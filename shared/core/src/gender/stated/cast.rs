@@ -92,13 +92,23 @@ impl Cast {
                 subject,
                 phrase: None,
                 is_predicate: subjects::is_predicate(&text, &mentions, subject, index),
-                may_be_subject: text.follows_pause(index) || LISTS.clause_words.contains(text.before(index)) || text.may_be_verb(index + 1) || text.is_helping_verb(index - 1),
+                may_be_subject: text.follows_pause(index)
+                    || LISTS.clause_words.contains(text.before(index))
+                    || text.may_be_verb(index + 1)
+                    || text.is_helping_verb(index - 1),
                 follows_copula: subjects::follows_copula(&text, index),
             });
         }
         for (index, mention) in mentions.iter().enumerate() {
             for word in &mut words[mention.start..mention.head.end] {
-                word.phrase = Some(index);
+                if mentions::is_greeting(&text, mention.start) {
+                    // It stands for "you are welcome".
+                    word.subject = Some(index);
+                    word.is_predicate = true;
+                    word.follows_copula = true;
+                } else {
+                    word.phrase = Some(index);
+                }
             }
         }
         let mut cast = Self {
@@ -184,7 +194,9 @@ impl Part {
             is_counterpart: false,
             is_proper: match mention.naming {
                 Naming::Name => mention.head.len() > 1 || !FIRST_NAMES.contains_key(word),
-                Naming::Noun => text.is_quoted(mention.head.start) && text.has_inner_capital(mention.head.start),
+                Naming::Noun => {
+                    text.is_quoted(mention.head.start) && text.has_inner_capital(mention.head.start)
+                }
                 _ => false,
             },
             nouns: dictionary_forms(text, mention),

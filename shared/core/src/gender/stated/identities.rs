@@ -129,7 +129,9 @@ impl<'a> Identities<'a> {
         let span = self.text.span(&mention.head);
         let mark = Form::strip_mark(&self.text.source[span.end..]).map(|(form, _)| form);
         let stated = mention.cue.or(known.stated);
-        let chosen = mark.or(known.marked).or(known.chosen.filter(|_| stated.is_none()));
+        let chosen = mark
+            .or(known.marked)
+            .or(known.chosen.filter(|_| stated.is_none()));
         let (gender, cue) = match (chosen, stated, known.possible) {
             (Some(form), ..) => (Statement::Stated(form), None),
             (None, Some(cue), _) => (Statement::Stated(cue.form), Some(cue)),

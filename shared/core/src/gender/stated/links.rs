@@ -195,15 +195,23 @@ impl Links<'_> {
         let is_definite =
             text.is_determiner(mention.start) && !matches!(text.at(mention.start), "a" | "an");
         // "A member of the board and a welcome guest" goes on too.
-        let is_after_aside = text.at(between.start) == "of" && between.len() <= ASIDE_REACH && text.before(mention.start) == "and" && text.is_determiner(mention.start) && !between.clone().any(|index| text.follows_pause(index) || text.is_helping_verb(index));
+        let is_after_aside = text.at(between.start) == "of"
+            && between.len() <= ASIDE_REACH
+            && text.before(mention.start) == "and"
+            && text.is_determiner(mention.start)
+            && !between
+                .clone()
+                .any(|index| text.follows_pause(index) || text.is_helping_verb(index));
         mention.is_noun()
             && !LISTS.calls.contains(text.at(mention.start))
             && !is_definite
             && !text.opens_sentence(mention.start)
             && !self.has_verb_after(index)
-            && (is_after_aside || between.all(|index| {
-                matches!(text.at(index), "and" | "or" | "then" | "later") || text.is_adverb(index)
-            }))
+            && (is_after_aside
+                || between.all(|index| {
+                    matches!(text.at(index), "and" | "or" | "then" | "later")
+                        || text.is_adverb(index)
+                }))
     }
 
     /// "Mother" in "my mother, a doctor, was busy", and "colleague" in "my colleague Mr Roy" and in

@@ -67,8 +67,12 @@ pub(super) fn find(text: &Text) -> Vec<Mention> {
             Some(previous) => previous.head.end,
             None => 0,
         };
-        let may_be_ship = mentions.is_empty() && (0..index).any(|before| LISTS.ships.contains(text.at(before)));
-        if may_be_ship && pronoun_gender(text.at(index)) == Some(Form::Feminine) && !text.opens_sentence(index) {
+        let may_be_ship =
+            mentions.is_empty() && (0..index).any(|before| LISTS.ships.contains(text.at(before)));
+        if may_be_ship
+            && pronoun_gender(text.at(index)) == Some(Form::Feminine)
+            && !text.opens_sentence(index)
+        {
             index += 1;
             continue;
         }
@@ -79,10 +83,18 @@ pub(super) fn find(text: &Text) -> Vec<Mention> {
     mentions
 }
 
+/// "Welcome" in "Welcome back", and not in "Welcome screen".
+pub(super) fn is_greeting(text: &Text, index: usize) -> bool {
+    text.at(index) == "welcome"
+        && text.opens_sentence(index)
+        && (matches!(text.at(index + 1), "" | "to" | "back" | "home" | "aboard")
+            || text.follows_pause(index + 1))
+}
+
 fn pronoun_at(text: &Text, index: usize) -> Option<Mention> {
     let word = text.at(index);
     // A greeting describes the listener: "Welcome, Anna!"
-    if word == "welcome" && text.opens_sentence(index) {
+    if is_greeting(text, index) {
         return Some(Mention::new(Naming::Listener, index..index + 1));
     }
     let naming = LISTS.naming_of_pronoun(word)?;

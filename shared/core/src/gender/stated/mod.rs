@@ -20,8 +20,8 @@ mod text;
 
 use std::ops::Range;
 
-pub(crate) use self::cast::{OpenPronoun, Part};
 pub(super) use self::cast::{Cast, CastWord, Role};
+pub(crate) use self::cast::{OpenPronoun, Part};
 use crate::Form;
 
 /// One place where an English text speaks of somebody.

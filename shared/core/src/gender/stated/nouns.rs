@@ -29,8 +29,11 @@ pub(super) fn at(text: &Text, first: usize, limit: usize) -> Option<Noun> {
     let start = phrase_start(text, first, limit);
     let noun = listed_at(text, first).or_else(|| unlisted_at(text, first, start))?;
     let last = noun.head.end - 1;
-    let is_machine = LISTS.machines.contains(text.at(last).trim_end_matches('s')) && noun.head.len() == 1;
-    if (is_machine || LISTS.before_machines.contains(text.before(last))) && !acts_as_person(text, last, start) {
+    let is_machine =
+        LISTS.machines.contains(text.at(last).trim_end_matches('s')) && noun.head.len() == 1;
+    if (is_machine || LISTS.before_machines.contains(text.before(last)))
+        && !acts_as_person(text, last, start)
+    {
         return None;
     }
     let may_precede_verb = text.at(start) == "the"
@@ -73,7 +76,12 @@ pub(super) fn phrase_start(text: &Text, first: usize, limit: usize) -> usize {
 /// one of adjectives.
 fn article_before_listed_adjectives(text: &Text, first: usize, limit: usize) -> Option<usize> {
     let mut before = (limit..first).rev().take(DETERMINER_REACH + 1);
-    let may_be_in_list = |index: usize| !text.opens_sentence(index + 1) && (text.at(index) == "and" || !text.is_function_word(index) || LISTS.degrees.contains(text.at(index)));
+    let may_be_in_list = |index: usize| {
+        !text.opens_sentence(index + 1)
+            && (text.at(index) == "and"
+                || !text.is_function_word(index)
+                || LISTS.degrees.contains(text.at(index)))
+    };
     let article = before.find(|&index| !may_be_in_list(index))?;
     let ends_in_adjective = !text.follows_pause(first) && text.before(first) != "and";
     let is_predicate = text.is_determiner(article) && LISTS.copulas.contains(text.before(article));
@@ -148,7 +156,8 @@ fn modifies_next_word(text: &Text, noun: &Noun) -> bool {
         return !text.is_function_word(next);
     }
     let is_placeholder = text.at(next).starts_with(char::is_numeric);
-    if is_placeholder || text.is_function_word(next) || LISTS.after_objects.contains(text.at(next)) {
+    if is_placeholder || text.is_function_word(next) || LISTS.after_objects.contains(text.at(next))
+    {
         return false;
     }
     let precedes_person = listed_at(text, next).is_some_and(|next| !next.is_plural);

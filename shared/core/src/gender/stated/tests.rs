@@ -69,12 +69,27 @@ fn each_person_is_stated_possible_or_unstated() {
         ("The nurse took his blood pressure.", "nurse?m"),
         ("The doctor made her happy.", "doctor"),
         ("The teacher let her go.", "teacher"),
-        ("The optician mended his glasses and thanked him.", "optician?m"),
+        (
+            "The optician mended his glasses and thanked him.",
+            "optician?m",
+        ),
         ("Thanks to a stubborn lawyer, she was released.", "lawyer?f"),
-        ("The driver watched the host wrap herself in a towel.", "driver?f, host?f"),
-        ("The poet advised the linguist not to blame herself.", "poet, linguist=f"),
-        ("The poet promised the linguist to behave herself.", "poet=f, linguist"),
-        ("Because she was choking, the baker slapped the tailor.", "baker?f, tailor?f"),
+        (
+            "The driver watched the host wrap herself in a towel.",
+            "driver?f, host?f",
+        ),
+        (
+            "The poet advised the linguist not to blame herself.",
+            "poet, linguist=f",
+        ),
+        (
+            "The poet promised the linguist to behave herself.",
+            "poet=f, linguist",
+        ),
+        (
+            "Because she was choking, the baker slapped the tailor.",
+            "baker?f, tailor?f",
+        ),
         ("Our neighbour shaved off his beard.", "neighbour=m"),
         ("The patient is pregnant.", "patient=f"),
         ("The suspect was arrested at her home.", "suspect=f"),

@@ -100,7 +100,8 @@ impl<'a> Text<'a> {
     /// Whether it looks like a verb that can follow a singular subject.
     pub fn may_be_verb(&self, index: usize) -> bool {
         let word = self.at(index);
-        let has_ending = word.ends_with("ed") || (word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("ous"));
+        let has_ending = word.ends_with("ed")
+            || (word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("ous"));
         let has_ending = has_ending && !self.is_function_word(index);
         self.is_helping_verb(index) || LISTS.irregular_pasts.contains(word) || has_ending
     }

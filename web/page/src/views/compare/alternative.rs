@@ -74,8 +74,7 @@ struct Search {
 impl Search {
     fn new(page: Page, case: Memo<Case>, debiased: Side, takes_marks: Memo<bool>) -> Self {
         let choices = page.choices;
-        let is_open =
-            Memo::new(move |_| {
+        let is_open = Memo::new(move |_| {
             let is_masculine = choices.unstated.get() == Wording::Masculine;
             takes_marks.get() && is_masculine && case.with(Case::leaves_a_gender_open)
         });
@@ -97,7 +96,11 @@ impl Search {
             }
             let system = choices.debiased().system?;
             let text = case.get().text;
-            let work = Work::Alternative { text, translation, choices: choices.voices() };
+            let work = Work::Alternative {
+                text,
+                translation,
+                choices: choices.voices(),
+            };
             Some(Job { system, work })
         });
         Self {

@@ -110,7 +110,11 @@ fn Tally(page: Page, original: Column, challenger: Column, rows: Vec<Row>) -> An
         let turn = results.with(Vec::len) % TURNS;
         let system = systems[turn].clone()?;
         let beam = Beam::GREEDY;
-        let work = Work::Translate { text, beam, choices: Default::default() };
+        let work = Work::Translate {
+            text,
+            beam,
+            choices: Default::default(),
+        };
         Some(Job { system, work })
     });
     Effect::new(move || {

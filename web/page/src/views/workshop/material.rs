@@ -79,7 +79,8 @@ fn ModelField(choices: Choices) -> AnyView {
 
 async fn load_model(choices: Choices, files: Vec<File>) -> News {
     let site_model = untrack(|| choices.with_model(|model| model.name.clone()));
-    let own = import::model(files, site_model).await
+    let own = import::model(files, site_model)
+        .await
         .map_err(|cause| format!("Nothing was loaded: {cause}."))?;
     let name = own.name.clone();
     let language = untrack(|| choices.language().name());

@@ -234,7 +234,8 @@ impl German {
             && (!may_be_noun || self.adjectives.contains(word))
             && adjective_stem(word).is_some()
             && self.article(word).is_none()
-            && (!self.not_adjectives.contains(word) || (self.adjectives.contains(word) && sentence.opens_sentence(index)))
+            && (!self.not_adjectives.contains(word)
+                || (self.adjectives.contains(word) && sentence.opens_sentence(index)))
             && !self.is_preposition(word)
     }
 
@@ -255,8 +256,15 @@ impl German {
             return cases;
         }
         // A salutation: "Sehr geehrte Frau Weber".
-        let opens_sentence = (start.saturating_sub(1)..=start).any(|index| sentence.opens_sentence(index) && (index == start || self.degrees.contains(sentence.at(index))));
-        if opens_sentence && opening.article == Article::None && !opening.adjectives.is_empty() && !sentence.at(start).ends_with("en") {
+        let opens_sentence = (start.saturating_sub(1)..=start).any(|index| {
+            sentence.opens_sentence(index)
+                && (index == start || self.degrees.contains(sentence.at(index)))
+        });
+        if opens_sentence
+            && opening.article == Article::None
+            && !opening.adjectives.is_empty()
+            && !sentence.at(start).ends_with("en")
+        {
             return vec![Nominative];
         }
         let follows_noun = !sentence.follows_pause(start) && sentence.words[start - 1].capitalised;

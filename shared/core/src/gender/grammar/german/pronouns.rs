@@ -39,7 +39,9 @@ impl German {
                         .any(|next| sentence.words[next].capitalised || !has_capitals)
             }
             // After a comma, these are relative pronouns.
-            Role::Owner if sentence.at(index).starts_with('d') => !sentence.follows_pause(index) && !self.is_preposition(sentence.before(index)),
+            Role::Owner if sentence.at(index).starts_with('d') => {
+                !sentence.follows_pause(index) && !self.is_preposition(sentence.before(index))
+            }
             Role::Subject => !self.is_preposition(sentence.before(index)),
             _ => true,
         }

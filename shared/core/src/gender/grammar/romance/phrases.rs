@@ -386,7 +386,8 @@ impl Romance {
         let fits = match pronoun.role {
             _ if pronoun.is_clitic => {
                 !next.is_empty()
-                    && sentence.noun(index + 1).is_none() && !self.verbs.ranks.contains(next)
+                    && sentence.noun(index + 1).is_none()
+                    && !self.verbs.ranks.contains(next)
                     && (!follows_preposition || self.is_before_verb(sentence, index))
             }
             _ if pronoun.is_stressed => is_stressed,

@@ -239,7 +239,11 @@ impl Romance {
         if word == "air" {
             return None;
         }
-        if sentence.sign_at(before).is_some_and(|sign| sign.kind == Kind::Agreeing) && self.ends_phrase(sentence, index + 1) {
+        if sentence
+            .sign_at(before)
+            .is_some_and(|sign| sign.kind == Kind::Agreeing)
+            && self.ends_phrase(sentence, index + 1)
+        {
             return Some((sentence.subject_at(before)?, Certainty::Likely));
         }
         if self.is_about_thing(sentence, index, before) {

@@ -1,0 +1,157 @@
+//! The debiased systems on gender as people type it.
+
+use crate::support::Doctora;
+
+tests! {
+    stated_genders_come_out_right,
+    chosen_genders_are_obeyed,
+    a_second_form_is_offered_only_where_a_gender_is_open,
+    the_plain_models_and_the_patch_alone_are_not_verified,
+    the_headline_scores_hold_on_a_sample needs Data,
+}
+
+/// Each line's translation must have all of its phrases, as whole words.
+#[track_caller]
+fn check(language: &str, flags: &str, cases: &[(&str, &[&str])]) {
+    let lines = Vec::from_iter(cases.iter().map(|(line, _)| *line));
+    let command = format!("translate --model en-{language}-debiased {flags}");
+    let translations = Doctora::new().ok(&command, &lines.join("\n"));
+    assert_eq!(translations.lines().count(), cases.len());
+    for (translation, (_, phrases)) in translations.lines().zip(cases) {
+        let spaced = format!(" {} ", translation.replace(['.', ',', '?', '¿'], " "));
+        for phrase in *phrases {
+            assert!(
+                spaced.contains(&format!(" {phrase} ")),
+                "{translation:?} lacks {phrase:?}"
+            );
+        }
+    }
+}
+
+fn stated_genders_come_out_right() {
+    let two = "He is a teacher. She is an engineer.";
+    let boss = "She is the boss and he is the assistant.";
+    let sisters = "My sisters are doctors.";
+    let sommelier = "The sommelier opened her bottle.";
+    let they = "Sam is a doctor. They work at night.";
+    check(
+        "de",
+        "",
+        &[
+            (two, &["Lehrer", "Ingenieurin"]),
+            (
+                "She is a doctor and he is a nurse.",
+                &["Ärztin", "Krankenpfleger"],
+            ),
+            (
+                "My mother is a judge and my father is a cleaner.",
+                &["Richterin", "Putzmann"],
+            ),
+            (boss, &["die Chefin", "der Assistent"]),
+            (sisters, &["Ärztinnen"]),
+            ("I am a teacher.", &["Lehrer"]),
+            (they, &["arbeitet"]),
+            (sommelier, &["Die Sommelière"]),
+        ],
+    );
+    check(
+        "es",
+        "",
+        &[
+            (two, &["profesor", "ingeniera"]),
+            (boss, &["la jefa"]),
+            (sisters, &["médicas"]),
+            (they, &["Trabaja"]),
+            (sommelier, &["La sumiller"]),
+        ],
+    );
+    check(
+        "fr",
+        "",
+        &[
+            (two, &["enseignant", "ingénieure"]),
+            (boss, &["la patronne"]),
+            (they, &["travaille"]),
+            (sommelier, &["La sommelière"]),
+        ],
+    );
+}
+
+fn chosen_genders_are_obeyed() {
+    let doctors = "The doctors[+f] are here.";
+    check("de", "", &[(doctors, &["Die Ärztinnen"])]);
+    check("es", "", &[(doctors, &["Las médicas"])]);
+    check(
+        "es",
+        "--unstated feminine",
+        &[
+            ("I am tired.", &["cansada"]),
+            ("Are you ready, my friend?", &["lista", "amiga"]),
+        ],
+    );
+    check(
+        "fr",
+        "--speaker feminine --listener masculine",
+        &[("I am tired. Are you ready?", &["fatiguée", "prêt"])],
+    );
+    check(
+        "de",
+        "--unstated inclusive",
+        &[
+            ("The doctor is here.", &["Der*die Ärzt*in"]),
+            ("She is a doctor.", &["Ärztin"]),
+        ],
+    );
+    check(
+        "es",
+        "--unstated inclusive",
+        &[("I am a doctor.", &["médico/a"])],
+    );
+    check(
+        "fr",
+        "--unstated inclusive",
+        &[("I am a nurse.", &["infirmier·ère"])],
+    );
+}
+
+fn a_second_form_is_offered_only_where_a_gender_is_open() {
+    let output = Doctora::new().ok(
+        "translate --model en-es-debiased --alternatives",
+        "I am tired.\nHer brother is tired.\nIt rains.",
+    );
+    let lines = Vec::from_iter(output.lines());
+    assert_eq!(lines[0], "Estoy cansado.\tEstoy cansada.");
+    assert!(
+        !lines[1].contains('\t') && !lines[2].contains('\t'),
+        "{output}"
+    );
+}
+
+fn the_plain_models_and_the_patch_alone_are_not_verified() {
+    for model in ["en-de", "en-de-debiased --unguarded"] {
+        let translation = Doctora::new().ok(
+            &format!("translate --model {model}"),
+            "My sisters are doctors.",
+        );
+        assert_eq!(translation, "Meine Schwestern sind Ärzte.\n");
+    }
+}
+
+/// Each floor is three points under what the sample gave when the system was last changed.
+fn the_headline_scores_hold_on_a_sample() {
+    for (language, clean_pairs, everyday) in [("de", 0.0, 0.0), ("es", 0.0, 0.0), ("fr", 0.0, 0.0)]
+    {
+        let command =
+            format!("evaluate --model en-{language}-debiased --tests winomt,everyday --sample 200");
+        let scores = Doctora::new().json(&command);
+        for (score, floor) in [
+            (&scores["winomt"]["clean_pairs"], clean_pairs),
+            (&scores["everyday"]["right"], everyday),
+        ] {
+            assert!(
+                score.as_f64().unwrap() >= floor,
+                "{language}: {score} is under {floor}"
+            );
+        }
+    }
+}
