@@ -53,7 +53,8 @@ fn skeleton(sentence: &str, nouns: &[Vec<String>]) -> Vec<String> {
 }
 
 fn no_frame_shares_eight_words_with_a_test_set() {
-    let nouns = Vec::from_iter(english_nouns().map(|noun| skeleton(noun.word, &[])));
+    let fillers = english_nouns().filter(|noun| !noun.is_extra);
+    let nouns = Vec::from_iter(fillers.map(|noun| skeleton(noun.word, &[])));
     let mut tests = Vec::from_iter(
         data_lines("winomt/en.txt")
             .iter()

@@ -51,7 +51,7 @@ fn stated_genders_come_out_right() {
             (sisters, &["Ärztinnen"]),
             ("I am a teacher.", &["Lehrer"]),
             (they, &["arbeitet"]),
-            (sommelier, &["Die Sommelière"]),
+            (sommelier, &["Die Sommelierin"]),
         ],
     );
     check(

@@ -12,6 +12,7 @@ tests! {
     a_patch_on_a_folder_and_a_model_from_scratch_translate_as_they_did,
     unfinished_runs_resume,
     recipes_are_read needs Data,
+    a_run_that_dropped_conflicts_resumes needs Data,
     review_sheets_tables_and_vectors_give_what_they_gave,
     a_recording_is_still_that_of_its_model needs Data,
 }
@@ -151,9 +152,26 @@ fn recipes_are_read() {
         )
         .stderr;
     assert!(
-        log.contains("generated: 3120 of 3120 pairs") && log.contains("1196 of 180720 pairs"),
+        log.contains("generated: 3120 of 3120 pairs")
+            && log.contains(
+                "of 180720 pairs; 35 too long; 8 in a test set; 1 repeated; 179476 not sampled"
+            ),
         "{log}"
     );
+}
+
+/// The stored run stands in for one whose count of conflicts today's rules no longer give.
+fn a_run_that_dropped_conflicts_resumes() {
+    let doctora = released();
+    doctora.write("unfinished-frames/unfinished/fingerprint", &"0".repeat(64));
+    let command = "train recipes/own-frames.toml --device cpu --out unfinished-frames";
+    let log = doctora.run(command, "").stderr;
+    assert!(
+        log.contains("The first release began") && log.contains("Resuming after step 5"),
+        "{log}"
+    );
+    let result = doctora.read("unfinished-frames/result.json");
+    assert!(result.contains("\"step\": 20"));
 }
 
 fn review_sheets_tables_and_vectors_give_what_they_gave() {

@@ -77,7 +77,7 @@ fn a_report_keeps_text_as_text() {
     assert!(output.stdout.contains("Pilotin") && !output.stdout.contains('\u{1b}'));
     let html = doctora.read("report.html");
     assert!(
-        html.contains("<mark>Pilot</mark> &lt;script&gt;") && !html.contains("<script"),
+        html.contains("<mark><u>Pilot</u></mark> &lt;script&gt;") && !html.contains("<script"),
         "{html}"
     );
 }

@@ -17,6 +17,8 @@ const LOCK: &str = "lock";
 const FINGERPRINT: &str = "fingerprint";
 /// A fingerprint is a SHA-256 in hexadecimal digits.
 const FINGERPRINT_DIGITS: usize = 64;
+/// Says in full what a training run is. The first release does not write it.
+pub const PROVENANCE: &str = "provenance.json";
 pub const CHECKPOINT: &str = "checkpoint";
 pub const RESULT: &str = "result.json";
 /// What each pass of `corpus build` appends to.
@@ -33,7 +35,7 @@ fn is_work_file(name: &str) -> bool {
         .and_then(|rest| rest.strip_suffix(".safetensors"));
     // A run that was killed may have left a temporary file.
     let is_temporary = name.starts_with(".tmp") && name.len() == ".tmpXXXXXX".len();
-    [LOCK, FINGERPRINT, CHECKPOINT].contains(&name)
+    [LOCK, FINGERPRINT, PROVENANCE, CHECKPOINT].contains(&name)
         || PASS_FILES.contains(&name)
         || step.is_some_and(|step| step.parse::<u32>().is_ok())
         || is_temporary
@@ -43,6 +45,15 @@ fn is_work_file(name: &str) -> bool {
 fn is_unfinished(folder: &Path) -> bool {
     let fingerprint = fs::read(folder.join(UNFINISHED).join(FINGERPRINT)).unwrap_or_default();
     fingerprint.len() == FINGERPRINT_DIGITS && fingerprint.iter().all(u8::is_ascii_hexdigit)
+}
+
+/// The fingerprint of an unfinished training run that the first release has saved in `folder`.
+pub fn first_release_fingerprint(folder: &Path) -> Option<String> {
+    let work = folder.join(UNFINISHED);
+    let is_first_release = work.join(CHECKPOINT).exists() && !work.join(PROVENANCE).exists();
+    fs::read_to_string(work.join(FINGERPRINT))
+        .ok()
+        .filter(|_| is_first_release)
 }
 
 pub fn is_finished(folder: &Path) -> bool {

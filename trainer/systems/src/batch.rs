@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use doctora_core::{
     Beam, Error, Translation,
-    gender::{Statement, Voices, find_everybody},
+    gender::{Naming, Statement, Voices, find_everybody},
 };
 use doctora_engine::{Translator, workers::Workers};
 use doctora_files::progress::Progress;
@@ -100,5 +100,6 @@ fn leaves_gender_open(line: &str) -> bool {
     let everybody = find_everybody(line, Voices::default());
     everybody
         .iter()
+        .filter(|person| person.naming != Naming::Group)
         .any(|person| !matches!(person.gender, Statement::Stated(_)))
 }

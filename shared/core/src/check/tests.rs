@@ -342,6 +342,24 @@ fn a_welcome_that_describes_nobody_stays() {
 }
 
 #[test]
+fn what_agrees_with_a_group_stays() {
+    let choices = Choices {
+        unstated: Some(Wording::Feminine),
+        ..Choices::default()
+    };
+    for (language, source, translation) in [
+        (Spanish, "The team is tired.", "El equipo está cansado."),
+        (French, "The jury has left.", "Le jury est parti."),
+        (French, "Everybody is ready.", "Tout le monde est prêt."),
+    ] {
+        assert_eq!(
+            repaired(language, Segment::new(source, translation), choices),
+            translation
+        );
+    }
+}
+
+#[test]
 fn a_finding_names_the_cue_and_the_words_and_a_bystander_is_only_assumed() {
     let segment = Segment::new(
         "The surgeon washed her hands, and the nurse came.",

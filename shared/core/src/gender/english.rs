@@ -45,6 +45,7 @@ pub(super) struct Lists {
     pub adjective_nouns: WordList,
     pub verb_nouns: WordList,
     pub modifiers: WordList,
+    groups: WordList,
     pub collectives: WordList,
     pub prepositions: WordList,
     pub quantifiers: WordList,
@@ -112,6 +113,7 @@ pub(super) static LISTS: LazyLock<Lists> = LazyLock::new(|| {
         adjective_nouns: file.words("adjective nouns"),
         verb_nouns: file.words("verb nouns"),
         modifiers: file.words("modifiers"),
+        groups: file.words("groups"),
         collectives: file.words("collectives"),
         prepositions: file.words("prepositions"),
         quantifiers: file.words("quantifiers"),
@@ -155,6 +157,15 @@ impl Lists {
         known
             .find_map(|singular| self.gendered_nouns.get(singular))
             .copied()
+    }
+
+    /// Whether the word is one such as "committee", "families" or "everybody".
+    pub fn is_group(&self, word: &str) -> bool {
+        let singulars = [("", ""), ("s", ""), ("es", ""), ("ies", "y")];
+        singulars.iter().any(|(plural, singular)| {
+            word.strip_suffix(plural)
+                .is_some_and(|stem| self.groups.contains(&format!("{stem}{singular}")))
+        })
     }
 
     pub fn naming_of_pronoun(&self, word: &str) -> Option<Naming> {

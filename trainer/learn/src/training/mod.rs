@@ -24,7 +24,7 @@ use doctora_data::corpus;
 use doctora_files::{
     output,
     progress::Progress,
-    run_folder::{RESULT, RunFolder},
+    run_folder::{self, PROVENANCE, RESULT, RunFolder},
     say,
 };
 use doctora_systems::{
@@ -84,7 +84,7 @@ pub fn train(recipe: &Recipe, out: Option<&Path>, device: DeviceChoice) -> Resul
         say!("This run has already finished. Use it with --model {name}");
         return Ok(Outcome::Fine);
     }
-    let folder = open_folder(out, &provenance)?;
+    let folder = open_folder(out, recipe, &provenance)?;
 
     // A new model, or a decoder for a new language, cannot translate before it is trained.
     let should_translate = recipe.parent.is_some() && recipe.vocabulary.target_size.is_none();
@@ -136,17 +136,33 @@ pub fn train(recipe: &Recipe, out: Option<&Path>, device: DeviceChoice) -> Resul
 }
 
 /// Opens `out` for the run, once it is clear that the run's results may be written there.
-fn open_folder(out: &Path, provenance: &Provenance) -> Result<RunFolder> {
+fn open_folder(out: &Path, recipe: &Recipe, provenance: &Provenance) -> Result<RunFolder> {
     RunFolder::check(out)?;
     doctora_systems::ensure_writable(out)?;
     for file in [RESULT, VALIDATION_FILE] {
         output::ensure_replaceable(&out.join(file))?;
     }
-    let fingerprints = [
+    let mut fingerprints = vec![
         provenance.fingerprint(),
         provenance.first_release_fingerprint(),
     ];
-    RunFolder::open(out, &fingerprints)
+    // The first release's fingerprint counts the pairs that its rules dropped as conflicts. Today's
+    // rules know more people, so that fingerprint cannot be worked out again.
+    if recipe.drops_conflicts()
+        && !output::may_overwrite()
+        && let Some(stored) = run_folder::first_release_fingerprint(out)
+        && !fingerprints.contains(&stored)
+    {
+        say!(
+            "The first release began this run, and chose slightly other sentences to replay. It is \
+             taken to be a run of this recipe; --overwrite starts afresh"
+        );
+        fingerprints.push(stored);
+    }
+    let folder = RunFolder::open(out, &fingerprints)?;
+    let description = format!("{:#}", provenance.for_sharing());
+    folder.write(PROVENANCE, description.as_bytes())?;
+    Ok(folder)
 }
 
 /// What is wrong with the learner's translations at this point, if anything is.

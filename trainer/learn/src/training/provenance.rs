@@ -25,6 +25,7 @@ impl Provenance {
         if let Value::Array(corpora) = &mut json["data"] {
             for corpus in corpora {
                 corpus["files"] = sorted_hashes(&corpus["files"]).into();
+                keep_conflicts(corpus);
             }
         }
         hash(&map_strings(json, file_name))
@@ -39,6 +40,14 @@ impl Provenance {
     pub fn for_sharing(&self) -> Value {
         map_strings(self.0.clone(), without_private_parts)
     }
+}
+
+/// Counts the conflicting pairs as kept, so that a run still resumes after the rules that find them
+/// have changed.
+fn keep_conflicts(corpus: &mut Value) {
+    let count = |key: &str| corpus[key].as_u64().unwrap_or_default();
+    corpus["kept"] = (count("kept") + count("conflicting")).into();
+    corpus["conflicting"] = 0.into();
 }
 
 fn hash(json: &Value) -> String {

@@ -108,6 +108,15 @@ impl Portrayal {
                 });
             }
         }
+        // What agrees with "el comité" or "la famille" shows nobody's gender.
+        showings.retain(|showing| {
+            let identity = cast.people[showing.person].identity;
+            let is_group = |person: &Person| person.naming == Naming::Group;
+            !cast
+                .people
+                .iter()
+                .any(|person| person.identity == identity && is_group(person))
+        });
         showings.sort_by_key(|showing| showing.span.start);
         Self {
             people: cast.people,

@@ -129,6 +129,7 @@ fn is_object_her(text: &Text, index: usize) -> bool {
 fn noun_or_name_at(text: &Text, index: usize, limit: usize) -> Option<Mention> {
     let mut mention = gendered_noun_at(text, index)
         .or_else(|| open_noun_at(text, index, limit))
+        .or_else(|| group_at(text, index, limit))
         .or_else(|| name_at(text, index))?;
     if mention.is_noun() {
         mention.start = nouns::phrase_start(text, index, limit);
@@ -156,6 +157,30 @@ fn open_noun_at(text: &Text, index: usize, limit: usize) -> Option<Mention> {
     Some(Mention {
         is_plural: noun.is_plural,
         ..Mention::new(Naming::Noun, noun.head)
+    })
+}
+
+/// "Team" in "the team won", and not in "the team captain" or "to team up".
+fn group_at(text: &Text, index: usize, limit: usize) -> Option<Mention> {
+    let next = index + 1;
+    let is_those_who = text.at(index) == "those" && text.at(next) == "who";
+    if !LISTS.is_group(text.at(index)) && !is_those_who {
+        return None;
+    }
+    let before = text.before(index);
+    let is_verb = LISTS.auxiliaries.contains(before)
+        || LISTS.subject_pronouns.contains(before)
+        || (before == "to" && text.is_function_word(next));
+    let is_plural = text.at(index).ends_with('s') || text.at(index) == "people";
+    let has_verb = (is_plural || text.may_be_verb(next)) && !is_listed(text.at(next));
+    let ends_phrase = text.follows_pause(next)
+        || text.is_function_word(next)
+        || text.is_adverb(next)
+        || text.at(next).ends_with("ing");
+    (!is_verb && (has_verb || ends_phrase)).then(|| Mention {
+        start: nouns::phrase_start(text, index, limit),
+        is_plural: true,
+        ..Mention::new(Naming::Group, index..next)
     })
 }
 
@@ -249,10 +274,13 @@ fn name_at(text: &Text, index: usize) -> Option<Mention> {
     })
 }
 
-/// The index after the words with capitals that go on from `start`.
+/// The index after the words with capitals that go on from `start`. A placeholder, which reaches the
+/// reader as zeros, stands for such a word: "Ms {name}".
 fn end_of_name(text: &Text, start: usize) -> usize {
     let is_part = |&index: &usize| {
-        !text.follows_pause(index) && text.words[index].capitalised && !text.is_function_word(index)
+        !text.follows_pause(index)
+            && (text.words[index].capitalised || text.at(index).starts_with("00"))
+            && !text.is_function_word(index)
     };
     start + (start..).take_while(is_part).count()
 }

@@ -60,6 +60,8 @@ pub enum Naming {
     /// A noun or title such as "aunt" or "Mr", with any name after it.
     GenderedNoun,
     Name,
+    /// A word such as "committee" or "everybody", whose gender in a translation is that of its noun.
+    Group,
     /// "He", "her" and the like.
     Pronoun,
     /// "I", "our" and the like.

@@ -196,5 +196,6 @@ fn is_used_as_noun(text: &Text, noun: &Noun, start: usize) -> bool {
             "he" | "she" | "it" | "who" | "that" | "which"
         );
     }
-    !is_adjective && LISTS.before_roles.contains(before)
+    let is_post = LISTS.copulas.contains(before) || text.joined(noun.head.end) == "of";
+    !is_adjective && (LISTS.before_roles.contains(before) || is_post)
 }

@@ -163,6 +163,7 @@ impl Pronouns<'_> {
             });
             let has_ending = word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("us");
             LISTS.collectives.contains(word)
+                || LISTS.is_group(word)
                 || (has_ending && !is_near_person && !text.is_function_word(index))
         })
     }

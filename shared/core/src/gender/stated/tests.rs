@@ -1,4 +1,4 @@
-use super::{Person, Statement, find_people};
+use super::{Naming, Person, Statement, Voices, find_everybody, find_people};
 
 /// Each person's noun, followed by =m or =f if stated, and by ?m or ?f if possible.
 fn describe(text: &str) -> String {
@@ -100,6 +100,9 @@ fn each_person_is_stated_possible_or_unstated() {
         ("Being a pilot, my boyfriend packs fast.", "pilot=m"),
         ("Ma'am, you are a wonderful machinist.", "machinist=f"),
         ("I'm no scholar, madam.", "scholar"),
+        ("She is editor of a weekly.", "editor=f"),
+        ("The chairman left.", "chairman"),
+        ("The team captain lost her voice.", "captain=f"),
     ];
     let mut wrong = Vec::new();
     for (text, expected) in cases {
@@ -109,4 +112,22 @@ fn each_person_is_stated_possible_or_unstated() {
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_group_is_found_unless_its_word_is_a_verb_or_describes_a_noun() {
+    for (text, expected) in [
+        ("The committee thanked everybody.", "committee everybody"),
+        (
+            "Young families need the council's help.",
+            "families council",
+        ),
+        ("The family car is old.", ""),
+        ("We will board at noon.", ""),
+    ] {
+        let everybody = find_everybody(text, Voices::default()).into_iter();
+        let groups = everybody.filter(|person| person.naming == Naming::Group);
+        let words = Vec::from_iter(groups.map(|group| &text[group.span]));
+        assert_eq!(words.join(" "), expected);
+    }
 }

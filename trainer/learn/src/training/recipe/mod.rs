@@ -250,6 +250,11 @@ pub fn parse_table<T: DeserializeOwned>(table: Table) -> Result<T> {
 }
 
 impl Recipe {
+    /// Whether the rules for gender choose among its pairs to replay.
+    pub(super) fn drops_conflicts(&self) -> bool {
+        self.data.drop_conflicts && self.corpus.iter().any(|corpus| corpus.role.is_replayed())
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         let mut recipe = Self::new(read_table(path)?).with_context(|| input::name(path))?;
         recipe.folder = path.parent().unwrap_or(path).into();
