@@ -100,7 +100,7 @@ fn live_text_equals_the_native_and_the_model_can_be_looked_into() {
     assert!(
         browser
             .text("#alternative")
-            .contains("Die Krankenschwester")
+            .contains("Die Krankenpflegerin")
     );
     browser.evaluate(
         "new MutationObserver(() => window.hasJumped ||= !$('#alternative')).observe($('.card'), {childList: true})",
@@ -117,7 +117,7 @@ fn live_text_equals_the_native_and_the_model_can_be_looked_into() {
         browser.evaluate("$('#source').value"),
         "The nurse[+f] is late."
     );
-    assert!(translations(&browser)[1].starts_with("Die Krankenschwester"));
+    assert!(translations(&browser)[1].starts_with("Die Krankenpflegerin"));
 
     browser.click(".person");
     browser.wait_for("$('#source').value.includes('[+m]')");

@@ -14,7 +14,7 @@ use super::{
     passage::Passage,
     stand_ins::{Restored, StandIns},
     verify::{Defect, Verdict, verify},
-    ways::{Way, with_capitals},
+    ways::{Way, with_capitals, with_capitals_of_sentences},
 };
 use crate::{
     Language,
@@ -121,7 +121,8 @@ impl Attempts {
     /// Judges the model's answer to [`Self::request`], and keeps it if it is the best so far. The
     /// next try is then either the same way with new stand-ins, or the next way.
     pub fn receive(&mut self, way: Way, output: &str) {
-        let translation = self.with_its_edges(way.unwrap(output).trim());
+        let output = with_capitals_of_sentences(&self.passage.text, way.unwrap(output).trim());
+        let translation = self.with_its_edges(&output);
         let restored = self.stand_ins.restore(&translation, self.language);
         let mut verdict = verify(&self.passage, &restored, self.dictionary());
         if self.is_confirmed(way, &restored, &verdict) {

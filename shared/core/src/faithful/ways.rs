@@ -136,6 +136,25 @@ fn capitalised(word: &str) -> String {
     }
 }
 
+/// `translation` with a capital at the start of each later sentence that has one in `source`. A
+/// model that leaves out a subject may forget it: "Es médico. trabaja de noche."
+pub fn with_capitals_of_sentences(source: &str, translation: &str) -> String {
+    let originals = split::sentences(source);
+    let sentences = split::sentences(translation);
+    let mut text = translation.to_owned();
+    if sentences.len() != originals.len() {
+        return text;
+    }
+    for (original, sentence) in originals.into_iter().zip(sentences).skip(1).rev() {
+        let first_word = translation[sentence.clone()].split(' ').next();
+        let is_small_word = first_word.is_some_and(|word| word.chars().all(char::is_lowercase));
+        if is_small_word && source[original].starts_with(char::is_uppercase) {
+            text.replace_range(sentence.clone(), &capitalised(&translation[sentence]));
+        }
+    }
+    text
+}
+
 /// `text` with a capital for "i" and at the start of each sentence, since models have seen few
 /// sentences without them. `starts_sentence` says whether the first word starts one.
 pub fn with_capitals(text: &str, mut starts_sentence: bool) -> String {

@@ -404,3 +404,21 @@ fn a_line_with_nothing_to_translate_never_reaches_the_model() {
         assert!(outcome.asked.is_empty(), "{line}");
     }
 }
+
+#[test]
+fn a_later_sentence_starts_with_a_capital_as_its_source_does() {
+    let answer = |_: &str| "Es médico. trabaja de noche.".to_owned();
+    for (line, expected) in [
+        (
+            "He is a doctor. He works at night.",
+            "Es médico. Trabaja de noche.",
+        ),
+        (
+            "He is a doctor. he works at night.",
+            "Es médico. trabaja de noche.",
+        ),
+    ] {
+        let outcome = run(line, Some(Language::Spanish), false, answer);
+        assert_eq!(outcome.translation.text, expected);
+    }
+}

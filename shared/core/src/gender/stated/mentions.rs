@@ -163,8 +163,7 @@ fn open_noun_at(text: &Text, index: usize, limit: usize) -> Option<Mention> {
 /// "Team" in "the team won", and not in "the team captain" or "to team up".
 fn group_at(text: &Text, index: usize, limit: usize) -> Option<Mention> {
     let next = index + 1;
-    let is_those_who = text.at(index) == "those" && text.at(next) == "who";
-    if !LISTS.is_group(text.at(index)) && !is_those_who {
+    if !LISTS.is_group(text.at(index)) && !is_unnamed_people(text, index) {
         return None;
     }
     let before = text.before(index);
@@ -182,6 +181,19 @@ fn group_at(text: &Text, index: usize, limit: usize) -> Option<Mention> {
         is_plural: true,
         ..Mention::new(Naming::Group, index..next)
     })
+}
+
+/// As in "those who wait", "the one who waits", "no one", "each other" and "Who is there?"
+fn is_unnamed_people(text: &Text, index: usize) -> bool {
+    let word = text.at(index);
+    let may_stand_alone =
+        matches!(word, "those" | "one" | "ones" | "another") || LISTS.quantifiers.contains(word);
+    let is_question = word == "who" && text.opens_sentence(index);
+    let is_fixed_phrase = matches!(
+        (text.before(index), word),
+        ("no", "one") | ("each", "other") | ("one", "another")
+    );
+    (may_stand_alone && text.joined(index + 1) == "who") || is_question || is_fixed_phrase
 }
 
 /// "Aunt", "sister-in-law" or "Mr Whitlock".
