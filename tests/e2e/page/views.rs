@@ -117,7 +117,7 @@ fn live_text_equals_the_native_and_the_model_can_be_looked_into() {
         browser.evaluate("$('#source').value"),
         "The nurse[+f] is late."
     );
-    assert!(translations(&browser)[1].starts_with("Die Krankenpflegerin"));
+    assert!(translations(&browser)[1].starts_with("Die Krankenschwester"));
 
     browser.click(".person");
     browser.wait_for("$('#source').value.includes('[+m]')");

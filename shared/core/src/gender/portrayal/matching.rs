@@ -26,7 +26,7 @@ const ONLY_NEAR: f32 = 12.0;
 const NEAR: f32 = 2.0;
 /// How far apart two pronouns may be in a text of no length. Each English word adds a little.
 const PRONOUN_REACH: f32 = 5.0;
-const PRONOUN_REACH_PER_WORD: f32 = 0.2;
+const PRONOUN_REACH_PER_WORD: f32 = 0.4;
 
 #[derive(Clone, Copy)]
 pub(super) struct About {

@@ -216,7 +216,12 @@ fn dictionary_forms(text: &Text, mention: &Mention) -> Vec<String> {
                     None => noun.trim_end_matches('s').to_owned(),
                 }
             };
-            vec![singular(&words.join(" ")), singular(last)]
+            let mut nouns = vec![singular(&words.join(" ")), singular(last)];
+            // A chairman is translated as a chairperson is.
+            if let Some(stem) = singular(last).strip_suffix("man") {
+                nouns.push(format!("{stem}person"));
+            }
+            nouns
         }
         (Naming::GenderedNoun, ["ma", "am"]) => vec!["madam".into()],
         (Naming::GenderedNoun, [first, "in", "law"]) => {
