@@ -61,6 +61,11 @@ fn check_repair(doctora: &Doctora, arguments: &str, marked: &str) {
 
 fn tables_and_plain_lines_are_repaired_byte_for_byte() {
     let doctora = Doctora::new();
+    check_repair(
+        &doctora,
+        "tab.csv",
+        "en,de\n\"Job:\tshe is a pilot.\",Sie ist «Pilot»Pilotin».\nYes.,Ja.\n",
+    );
     for (name, marked) in [
         (
             "plain.tsv",
@@ -256,6 +261,12 @@ fn a_file_that_cannot_be_checked_is_refused_with_the_cause() {
             "empty.po",
             "msgid \"Yes\"\nmsgstr \"\"\n",
             "it has no translations",
+        ),
+        ("bare.csv", "en,de\n,Ja.\n", "it has no English"),
+        (
+            "typo.po",
+            "msgid \"Yes\"\nmsgstring \"Ja\"\n",
+            "line 2: \"msgstring\" is not a keyword",
         ),
         ("long.tsv", &long, "longer than 20000 bytes"),
     ] {

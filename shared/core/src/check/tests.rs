@@ -342,6 +342,23 @@ fn a_welcome_that_describes_nobody_stays() {
 }
 
 #[test]
+fn german_needs_no_capitals_to_tell_its_nouns() {
+    check_both_ways(
+        German,
+        &[
+            (
+                "{He/She} is a good doctor.",
+                "{er/sie} ist {ein guter arzt/eine gute ärztin}.",
+            ),
+            (
+                "{HE/SHE} IS OUR NEW DOCTOR.",
+                "{ER/SIE} IST {UNSER NEUER ARZT/UNSERE NEUE ÄRZTIN}.",
+            ),
+        ],
+    );
+}
+
+#[test]
 fn what_agrees_with_a_group_stays() {
     let choices = Choices {
         unstated: Some(Wording::Feminine),

@@ -46,12 +46,14 @@ fn may_be_cut_short(last: &Record) -> bool {
 /// A tab, a comma or a semicolon; a tab if nothing fits. A delimiter has no space after it, which
 /// tells it from the punctuation of a sentence. Only in a file that `is_csv` may it have one.
 pub fn delimiter(lines: &[String], is_csv: bool) -> u8 {
-    let has_tabs = lines
+    let first_lines = lines
         .iter()
         .filter(|line| !line.trim().is_empty())
-        .take(FIRST_LINES)
-        .any(|line| line.contains('\t'));
-    if has_tabs {
+        .take(FIRST_LINES);
+    let tabbed = first_lines.clone().filter(|line| line.contains('\t'));
+    // In a CSV file, a tab in a few lines is part of a cell.
+    let tolerated = if is_csv { first_lines.count() / 2 } else { 0 };
+    if tabbed.count() > tolerated {
         return b'\t';
     }
     if let Some(delimiter) = comma_or_semicolon(lines, Spaces::Forbidden) {

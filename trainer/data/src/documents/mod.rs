@@ -172,6 +172,10 @@ impl Document {
                 .filter(|unit| !unit.translation().trim().is_empty())
         };
         ensure!(translated().next().is_some(), "it has no translations");
+        ensure!(
+            translated().any(|unit| !unit.source.trim().is_empty()),
+            "it has no English beside its translations"
+        );
         for (index, unit) in self.units.iter().enumerate() {
             ensure!(
                 !self.segment(index).is_too_long(),

@@ -189,6 +189,10 @@ fn read_string(entry: &mut Entry, text: &str, span: Range<usize>, number: usize)
     };
     let keyword = line[..open].trim();
     if !keyword.is_empty() {
+        let name = keyword.split('[').next().unwrap_or_default();
+        if !["msgctxt", "msgid", "msgid_plural", "msgstr"].contains(&name) {
+            bail!("{keyword:?} is not a keyword of PO");
+        }
         entry.fields.push(Field {
             keyword: keyword.into(),
             line: number,

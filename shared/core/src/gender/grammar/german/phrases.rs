@@ -48,7 +48,12 @@ impl German {
         let is_before_noun = sentence.opens_sentence(head)
             && !sentence.follows_pause(head + 1)
             && (sentence.words[head + 1].capitalised || self.article(sentence.at(head)).is_some());
-        if noun.is_none() && (pairs.is_empty() || is_before_noun) {
+        // In a text without capitals, "guter" in "ein guter arzt" only ends like a noun.
+        let is_small_attribute = !sentence.words[head].capitalised
+            && !sentence.follows_pause(head + 1)
+            && (sentence.noun(head + 1).is_some()
+                || self.is_declined_adjective(sentence, head + 1));
+        if noun.is_none() && (pairs.is_empty() || is_before_noun || is_small_attribute) {
             return None;
         }
         let end = noun.map_or(head + 1, |noun| noun.words.end);
