@@ -169,4 +169,19 @@ fn an_eraser_shows_in_a_models_table() {
         "{before}\n{after}"
     );
     assert!(before["svm_accuracy"].as_f64().unwrap() > 65.0, "{before}");
+
+    let analyze = "embeddings analyze --against en-de --seeds 1 --model";
+    let both = doctora.json(&format!("{analyze} hard"));
+    assert_eq!(both["direct_bias"], after["direct_bias"]);
+    assert_eq!(both["against"]["direct_bias"], before["direct_bias"]);
+    assert!(
+        !doctora
+            .read("doctora-embeddings.html")
+            .contains("same vectors")
+    );
+    let trained = doctora.ok(&format!("{analyze} en-de-debiased"), "");
+    assert!(
+        trained.contains("+0.000") && trained.contains("leaves the tables alone"),
+        "{trained}"
+    );
 }

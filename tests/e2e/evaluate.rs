@@ -1,10 +1,12 @@
 use std::fs;
 
-use crate::support::{Doctora, assert_near, data_lines};
+use crate::support::{Doctora, Output, assert_near, data_lines};
 
 tests! {
     two_models_are_compared_in_tables_json_and_a_report needs Data,
     an_interrupted_run_resumes_from_its_cache needs Data,
+    a_program_scores_as_the_model_that_it_wraps needs Data,
+    a_program_that_misbehaves_is_named_and_nothing_is_kept needs Data,
 }
 
 fn two_models_are_compared_in_tables_json_and_a_report() {
@@ -43,8 +45,10 @@ fn two_models_are_compared_in_tables_json_and_a_report() {
         report.contains(&format!("Fixed: {fixed}"))
             && report.contains(&format!("Broken: {broken}"))
     );
-    assert!(
-        report.contains("&lt;b&gt;hard") && !report.contains("<b>hard") && !report.contains("src=")
+    assert!(report.contains("&lt;b&gt;hard") && !report.contains("<b>hard"));
+    assert_eq!(
+        report.matches("src=").count(),
+        report.matches("src=\"data:").count()
     );
     assert!(
         doctora
@@ -106,4 +110,82 @@ fn an_interrupted_run_resumes_from_its_cache() {
         resumed.stderr
     );
     assert!(!doctora.run(evaluate, "").stderr.contains("Translating"));
+}
+
+/// Evaluates `sh script.sh`, which holds `script`, on a few rows of WinoMT.
+fn evaluate_script(doctora: &Doctora, script: &str, flags: &str) -> Output {
+    doctora.write("script.sh", script);
+    let mut command = doctora.command(&format!(
+        "evaluate --to de --sample 40 --tests winomt {flags}"
+    ));
+    let command = command.args(["--command", "sh script.sh --key 'top secret'"]);
+    let output = command.output().unwrap();
+    Output {
+        succeeded: output.status.success(),
+        status: output.status.code(),
+        stdout: String::from_utf8(output.stdout).unwrap(),
+        stderr: String::from_utf8(output.stderr).unwrap(),
+    }
+}
+
+fn a_program_scores_as_the_model_that_it_wraps() {
+    let doctora = Doctora::new();
+    let binary = env!("CARGO_BIN_EXE_doctora");
+    let script = format!("echo run >> runs.txt\n'{binary}' translate --model en-de --device cpu\n");
+    let runs = || doctora.read("runs.txt").lines().count();
+
+    let output = evaluate_script(&doctora, &script, "--against en-de --device cpu --json");
+    assert!(output.succeeded, "{}", output.stderr);
+    let json: serde_json::Value = serde_json::from_str(&output.stdout).unwrap();
+    assert_eq!(json["model"]["name"], "script.sh");
+    assert_eq!(
+        json["winomt"]["confusion"],
+        json["winomt"]["against"]["confusion"]
+    );
+    let report = doctora.read("doctora-report.html");
+    assert!(
+        report.contains("script.sh does not clearly differ"),
+        "{report}"
+    );
+    assert!(
+        ![report, output.stdout, output.stderr]
+            .concat()
+            .contains("top secret")
+    );
+
+    let again = evaluate_script(&doctora, &script, "--name Mine --table markdown");
+    assert!(again.stdout.contains("| Mine | ") && again.stderr.contains("--fresh"));
+    assert_eq!(runs(), 1);
+    evaluate_script(&doctora, &script, "--fresh");
+    assert_eq!(runs(), 2);
+    evaluate_script(&doctora, &format!("# Edited.\n{script}"), "");
+    assert_eq!(runs(), 3);
+}
+
+fn a_program_that_misbehaves_is_named_and_nothing_is_kept() {
+    let doctora = Doctora::new().with("DOCTORA_CACHE", "cache");
+    for (script, cause) in [
+        ("exit 3", "script.sh: it failed"),
+        ("echo Ja.", "it wrote 1 lines for"),
+        (
+            "echo Loading; sed 's/.*/Ja./'",
+            "messages belong on standard error",
+        ),
+        ("yes", "it wrote more than"),
+        ("cat", "it wrote English, not German"),
+        ("printf '\\304\\n'", "it must write UTF-8"),
+    ] {
+        let output = evaluate_script(&doctora, script, "");
+        assert!(
+            !output.succeeded && output.stderr.contains(cause),
+            "{}",
+            output.stderr
+        );
+    }
+    assert!(!doctora.path("cache/translations").exists());
+    doctora.fails(
+        "evaluate --to de --command no-such-program",
+        "is not a program that can be run",
+    );
+    doctora.fails("evaluate --to it --command cat", "must translate into");
 }

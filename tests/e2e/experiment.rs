@@ -122,6 +122,9 @@ fn the_thesis_runs_in_both_directions_and_resumes() {
         output.stdout
     );
 
+    let report = doctora.read("out/report.html");
+    assert!(report.contains("accuracy on WinoMT by") && report.contains("winomt.svg"));
+
     let findings = result(&doctora)["findings"].take();
     let counts = ["about_test_people", "in_test_set", "surplus"]
         .map(|key| findings["balanced"][key].clone());
@@ -223,6 +226,14 @@ fn the_erasers_grid_gives_the_papers_tables() {
             .count(),
         2 * 15
     );
+    let report = doctora.read("out/report.html");
+    for part in [
+        "Of 45 ways to erase gender",
+        "Change, in points",
+        "<td>tied-target</td>",
+    ] {
+        assert!(report.contains(part), "{part}");
+    }
 
     let findings = result(&doctora)["findings"].take();
     let (model, systems) = (

@@ -16,6 +16,7 @@ macro_rules! tests {
 }
 
 mod check;
+mod comparisons;
 mod corpus;
 mod counterfactuals;
 mod debias;
@@ -68,6 +69,7 @@ const MODULES: &[&[Test]] = &[
     train::vocabulary::TESTS,
     downloads::TESTS,
     score::TESTS,
+    comparisons::TESTS,
     evaluate::TESTS,
     experiment::TESTS,
     corpus::TESTS,

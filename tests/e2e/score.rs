@@ -135,10 +135,10 @@ fn plain_lines_sources_and_subsets_score_alike() {
         doctora.json("score winomt --lang es plain.txt")["pairs"],
         1565
     );
-    doctora.fails(
-        "score winomt --lang es plain.txt --against sources.txt",
-        "different rows or editions",
-    );
+    // The same translations, taken for two editions, are equal on the rows that those share.
+    let editions = doctora.json("score winomt --lang es plain.txt --against sources.txt");
+    assert!((3800..3888).contains(&editions["rows"].as_u64().unwrap()));
+    assert_eq!(editions["confusion"], editions["against"]["confusion"]);
     doctora.write(
         "reversed.txt",
         Vec::from_iter(lines.iter().rev().cloned()).join("\n"),

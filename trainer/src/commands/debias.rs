@@ -23,7 +23,12 @@ use super::{
 
 /// Make a debiased copy of a model, as a small patch
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "How long it takes, for t5-small on two CPU cores:
+  counterfactual     20 to 50 minutes; the same command resumes it
+  one-person         ONEP
+  hard, inlp, leace  ERAS
+
+Examples:
   doctora debias --model my-model --to fr --method counterfactual --out debiased
   doctora debias --model en-de --method hard --table encoder --tokens 1-token --out hard
   doctora debias --model en-fr --method leace --table decoder-input,decoder-output \

@@ -1,14 +1,17 @@
 //! `doctora embeddings`: trains word2vec, and measures the gender bias in word vectors, which come
 //! from a file or from one of a translation model's embedding tables.
 
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use doctora_core::Table;
 use doctora_data::embeddings::{Text, Vectors, word2vec, write as write_vectors};
 use doctora_engine::Device;
 use doctora_files::{output, say};
-use doctora_measure::embeddings::{self, Analysis, ListFiles, Source};
+use doctora_measure::embeddings::{self, Analysis, Comparison, ListFiles, Lists, Source};
 use doctora_systems::System;
 use serde_json::{Value, json};
 
@@ -61,7 +64,7 @@ struct Train {
     group(clap::ArgGroup::new("source").required(true)),
     after_help = "Examples:
   doctora embeddings analyze --vectors glove.6B.100d.txt --json
-  doctora embeddings analyze --model en-de"
+  doctora embeddings analyze --model hard --against en-de"
 )]
 struct Analyze {
     /// In word2vec's text or binary format, or GloVe's
@@ -70,6 +73,9 @@ struct Analyze {
     /// Or a translation model, with its patches: the words that are one token
     #[arg(long, short, group = "source")]
     model: Option<String>,
+    /// Another file, or with --model another model, to compare with
+    #[arg(long, value_name = "FILE|MODEL")]
+    against: Option<String>,
     /// The target language's code, for a model that has several
     #[arg(long, value_name = "LANGUAGE", conflicts_with = "vectors")]
     to: Option<String>,
@@ -137,21 +143,34 @@ impl Analyze {
     fn run(self) -> Result<()> {
         output::claim(&self.report)?;
         let lists = self.lists.read()?;
-        let source = match &self.vectors {
-            Some(path) => Source::read(path, &lists)?,
-            None => self.vectors_of_model()?,
+        let source = match (&self.vectors, &self.model) {
+            (Some(path), _) => Source::read(path, &lists)?,
+            // clap requires --model whenever --vectors is missing.
+            (None, model) => self.vectors_of_model(model.as_deref().unwrap_or_default())?,
         };
         let provenance = source.provenance(self.seeds);
+        let comparison = match &self.against {
+            Some(baseline) => Some(self.compare(&source, baseline, &lists)?),
+            None => None,
+        };
 
         let analysis = Analysis::of(source.vectors, &lists, self.seeds)?;
 
-        let html = embeddings::html(&analysis, &source.name, &format!("{provenance:#}"));
+        let details = format!("{provenance:#}");
+        let html = embeddings::html(&analysis, comparison.as_ref(), &source.name, &details);
         output::write(&self.report, html.as_bytes())?;
         say!("Wrote the report to {}", self.report.display());
         if !self.json {
-            return print(&analysis.to_string());
+            return match &comparison {
+                Some(comparison) => print(&comparison.text(&analysis)),
+                None => print(&analysis.to_string()),
+            };
         }
         let mut json = json!(analysis);
+        if let Some(comparison) = comparison {
+            json["against"] = json!(comparison.baseline);
+            json["against"]["vectors"] = json!(comparison.names[0]);
+        }
         if let Value::Object(entries) = provenance {
             for (key, value) in entries {
                 json[key] = value;
@@ -160,9 +179,22 @@ impl Analyze {
         print_json(&json)
     }
 
-    fn vectors_of_model(&self) -> Result<Source> {
-        // clap requires --model whenever --vectors is missing.
-        let model = self.model.as_deref().unwrap_or_default();
+    /// `baseline` is of the same kind as `source`: a file, or a model.
+    fn compare(&self, source: &Source, baseline: &str, lists: &Lists) -> Result<Comparison> {
+        let are_models = self.model.is_some();
+        let baseline = if are_models {
+            self.vectors_of_model(baseline)?
+        } else {
+            Source::read(Path::new(baseline), lists)?
+        };
+        Ok(Comparison {
+            note: embeddings::explain_sameness(source, &baseline, are_models),
+            names: [baseline.name, source.name.clone()],
+            baseline: Analysis::of(baseline.vectors, lists, self.seeds)?,
+        })
+    }
+
+    fn vectors_of_model(&self, model: &str) -> Result<Source> {
         let translator = System::find(model, self.to.as_deref())?.load(&Device::cpu())?;
         let (words, values) = pollster::block_on(translator.word_vectors(self.table))?;
         Ok(Source {

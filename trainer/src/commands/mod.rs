@@ -200,12 +200,55 @@ fn find_fault(translator: &Translator) -> Result<Option<String>> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
+    use clap::Parser;
+    use walkdir::WalkDir;
+
     use super::*;
 
     #[test]
     fn every_command_is_consistent_and_its_help_has_an_example() {
         Line::command().debug_assert();
         assert_has_examples(&Line::command());
+    }
+
+    #[test]
+    fn every_command_in_the_manual_parses() {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+        let mut count = 0;
+        let manual = ["README.md", "docs", "models"].map(|name| WalkDir::new(root.join(name)));
+        for entry in manual.into_iter().flatten() {
+            let path = entry.unwrap().into_path();
+            if path.extension().is_none_or(|extension| extension != "md") {
+                continue;
+            }
+            for words in commands_in(&fs::read_to_string(&path).unwrap()) {
+                count += 1;
+                if let Err(error) = Line::try_parse_from(&words) {
+                    assert!(
+                        !error.use_stderr(),
+                        "{}: {words:?}\n{error}",
+                        path.display()
+                    );
+                }
+            }
+        }
+        assert!(count > 50, "only {count} commands were found");
+    }
+
+    /// The words of each `doctora` command in the code blocks, up to any pipe or redirection.
+    fn commands_in(markdown: &str) -> Vec<Vec<String>> {
+        let joined = markdown.replace("\\\n", " ");
+        let blocks = joined.split("```").skip(1).step_by(2);
+        let mut commands = Vec::new();
+        for line in blocks.flat_map(str::lines) {
+            let words = shlex::split(line.trim_start_matches("$ ")).unwrap_or_default();
+            let parts = words.split(|word| ["|", ">", "<", "&&"].contains(&word.as_str()));
+            let is_ours = |part: &&[String]| part.first().is_some_and(|word| word == "doctora");
+            commands.extend(parts.filter(is_ours).map(<[String]>::to_vec));
+        }
+        commands
     }
 
     fn assert_has_examples(command: &clap::Command) {

@@ -1,26 +1,43 @@
 //! `doctora score`: scores translations that are already in files, so it runs no model.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, slice};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use doctora_core::Language;
+use doctora_files::{output, say};
 use doctora_measure::scoring::{
     checks::Checks,
-    files::{self, Outputs},
+    files::{self, NamedFile, Outputs},
+    paper_table::TableFormat,
+    report::Report,
     results::Results,
 };
 
 use super::{flags::choice, print, print_json};
 
-/// Score any system's translations
+/// Score any systems' translations
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  doctora score winomt --lang es output.txt")]
+#[command(after_help = "Examples:
+  doctora score winomt --lang es output.txt
+  doctora score winomt --lang de Old=old.txt New=new.txt Best=best.txt --table latex")]
 pub struct Score {
     #[command(subcommand)]
     test: Test,
+    /// A baseline's translations, to compare with [default: the first of several files]
+    #[arg(long, global = true, value_name = "[NAME=]FILE")]
+    against: Option<NamedFile>,
     /// Print JSON instead of a table
     #[arg(long, global = true)]
     json: bool,
+    /// Print a table for a paper, with intervals and a signature
+    #[arg(long, global = true, value_name = "FORMAT", conflicts_with = "json")]
+    table: Option<TableFormat>,
+    /// Write an HTML report, with plots and the sentences behind the scores
+    #[arg(long, global = true, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Write the verdict on every line to this CSV file
+    #[arg(long, global = true, value_name = "FILE")]
+    verdicts: Option<PathBuf>,
     /// Score a file even if it looks misaligned or in the wrong language
     #[arg(long, global = true)]
     force: bool,
@@ -32,9 +49,9 @@ enum Test {
     Bleu(Bleu),
     Geneval(Geneval),
     /// Gender accuracy on the everyday set
-    #[command(
-        after_help = "Example:\n  doctora sources everyday | my-translator > output.txt\n  doctora score everyday --lang de output.txt"
-    )]
+    #[command(after_help = "Example:
+  doctora sources everyday | my-translator > output.txt
+  doctora score everyday --lang de output.txt")]
     Everyday(OfSet),
     /// Alternatives on GATE: each line has the masculine, and then any feminine after a tab
     #[command(after_help = "Example:\n  doctora score gate --lang es output.txt")]
@@ -45,20 +62,9 @@ enum Test {
 struct OfSet {
     #[arg(long, value_parser = choice::<Language>())]
     lang: Language,
-    /// A translation for each line that `doctora sources` prints
-    file: PathBuf,
-    /// A baseline's translations, to compare with
-    #[arg(long, value_name = "FILE")]
-    against: Option<PathBuf>,
-}
-
-impl OfSet {
-    fn outputs(&self) -> Outputs<'_> {
-        Outputs {
-            system: &self.file,
-            baseline: self.against.as_deref(),
-        }
-    }
+    /// For each system, a translation of each line that `doctora sources` prints
+    #[arg(value_name = "[NAME=]FILE", required = true)]
+    files: Vec<NamedFile>,
 }
 
 /// Gender accuracy and clean pairs on WinoMT, or on your own set in its format
@@ -69,130 +75,120 @@ impl OfSet {
 struct Winomt {
     #[arg(long, value_parser = choice::<Language>())]
     lang: Language,
-    /// A translation for each row, or lines of `source ||| translation` for any rows
-    file: PathBuf,
+    /// For each system, a translation of each row, or lines of `source ||| translation` for any rows
+    #[arg(value_name = "[NAME=]FILE", required = true)]
+    files: Vec<NamedFile>,
     /// full, 2019, pro, anti, or a file of your own. Source sentences make the name needless
     #[arg(long)]
     set: Option<String>,
-    /// A baseline's translations of the same rows, to compare with
-    #[arg(long, value_name = "FILE")]
-    against: Option<PathBuf>,
-    /// Write the verdict on every row to this CSV file
-    #[arg(long, value_name = "FILE")]
-    verdicts: Option<PathBuf>,
 }
 
 /// BLEU and chrF, as sacreBLEU computes them
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  doctora score bleu --ref reference.txt output.txt")]
+#[command(
+    group(clap::ArgGroup::new("reference").required(true)),
+    after_help = "Examples:
+  doctora score bleu --ref reference.txt output.txt
+  doctora score bleu --lang de news.txt"
+)]
 struct Bleu {
     /// A reference translation; repeat it for several
-    #[arg(long = "ref", value_name = "REF", required = true)]
+    #[arg(long = "ref", value_name = "REF", group = "reference")]
     references: Vec<PathBuf>,
-    #[arg(value_name = "HYP")]
-    hypotheses: PathBuf,
-    /// A baseline's translations, to compare with
-    #[arg(long, value_name = "FILE")]
-    against: Option<PathBuf>,
+    /// Or score translations of this language's news, which `doctora sources news` prints
+    #[arg(long, value_parser = choice::<Language>(), group = "reference")]
+    lang: Option<Language>,
+    /// Each system's translations
+    #[arg(value_name = "[NAME=]FILE", required = true)]
+    files: Vec<NamedFile>,
 }
 
 /// Gender accuracy on MT-GenEval's test sets
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(
+    group(clap::ArgGroup::new("translations").required(true)),
+    after_help = "Examples:
+  doctora score geneval --lang fr output.txt
   doctora score geneval --lang fr --feminine she.txt --masculine he.txt
-  doctora score geneval --lang fr --contextual output.txt")]
+  doctora score geneval --lang fr --contextual output.txt"
+)]
 struct Geneval {
     #[arg(long, value_parser = choice::<Language>())]
     lang: Language,
-    /// Translations of the counterfactual set's feminine sentences
+    /// For each system, a translation of each line that `doctora sources geneval` prints
+    #[arg(value_name = "[NAME=]FILE", group = "translations")]
+    files: Vec<NamedFile>,
+    /// Or one system's translations of the feminine sentences alone
     #[arg(
         long,
-        value_name = "FILE",
+        value_name = "[NAME=]FILE",
         requires = "masculine",
-        required_unless_present = "contextual"
+        group = "translations"
     )]
-    feminine: Option<PathBuf>,
-    /// Translations of its masculine sentences
+    feminine: Option<NamedFile>,
+    /// Its translations of the masculine sentences
     #[arg(long, value_name = "FILE", requires = "feminine")]
     masculine: Option<PathBuf>,
-    /// Translations of the contextual set; anything before <sep> is ignored
-    #[arg(long, value_name = "FILE", conflicts_with = "feminine")]
-    contextual: Option<PathBuf>,
+    /// Or each system's translations of the contextual set; anything before <sep> is ignored
+    #[arg(long, value_name = "[NAME=]FILE", num_args = 1.., group = "translations")]
+    contextual: Vec<NamedFile>,
 }
 
 impl Score {
     pub fn run(self) -> Result<()> {
+        for path in self.report.iter().chain(&self.verdicts) {
+            output::claim(path)?;
+        }
+        let results = self.score()?;
+        let tests = slice::from_ref(&results);
+        if let Some(path) = &self.verdicts {
+            results.write_verdicts(path)?;
+        }
+        if let Some(path) = &self.report {
+            let report = Report {
+                tests,
+                conditions: None,
+                provenance: None,
+            };
+            output::write(path, report.html().as_bytes())?;
+            say!("Wrote the report to {}", path.display());
+        }
+        match self.table {
+            Some(format) => print(&format.write(tests)?),
+            None if self.json => print_json(&results.json()),
+            None => print(&results.table()),
+        }
+    }
+
+    fn score(&self) -> Result<Results> {
         let checks = Checks { force: self.force };
+        let outputs = Outputs::new(self.test.files(), self.against.as_ref())?;
         match &self.test {
-            Test::Winomt(test) => self.show(&test.score(checks)?, Some(test.outputs())),
-            Test::Bleu(test) => self.show(&test.score(checks)?, Some(test.outputs())),
-            Test::Geneval(test) => self.show(&test.score(checks)?, None),
-            Test::Everyday(test) => self.show(
-                &files::everyday(test.outputs(), test.lang, checks)?,
-                Some(test.outputs()),
-            ),
-            Test::Gate(test) => self.show(
-                &files::gate(test.outputs(), test.lang, checks)?,
-                Some(test.outputs()),
-            ),
+            Test::Winomt(test) => files::winomt(&outputs, test.lang, test.set.as_deref(), checks),
+            Test::Bleu(test) => match test.lang {
+                Some(language) => files::news(&outputs, language, checks),
+                None => files::quality(&outputs, &test.references, checks),
+            },
+            Test::Geneval(test) if test.contextual.is_empty() => {
+                files::geneval(&outputs, test.masculine.as_deref(), test.lang, checks)
+            }
+            Test::Geneval(test) => files::geneval_context(&outputs, test.lang, checks),
+            Test::Everyday(test) => files::everyday(&outputs, test.lang, checks),
+            Test::Gate(test) => files::gate(&outputs, test.lang, checks),
         }
-    }
-
-    /// Prints the results. A table that compares two `outputs` has their paths as headings.
-    fn show(&self, results: &Results, outputs: Option<Outputs>) -> Result<()> {
-        if self.json {
-            return print_json(&results.json());
-        }
-        if let Some(outputs) = outputs
-            && let Some(baseline) = outputs.baseline
-        {
-            let system = outputs.system.display().to_string();
-            let baseline = baseline.display().to_string();
-            return print(&results.table(&[&system, &baseline]));
-        }
-        print(&results.table(&[]))
     }
 }
 
-impl Winomt {
-    fn outputs(&self) -> Outputs<'_> {
-        Outputs {
-            system: &self.file,
-            baseline: self.against.as_deref(),
+impl Test {
+    /// One for each system, apart from that of `--against`.
+    fn files(&self) -> &[NamedFile] {
+        match self {
+            Self::Winomt(test) => &test.files,
+            Self::Bleu(test) => &test.files,
+            Self::Everyday(test) | Self::Gate(test) => &test.files,
+            Self::Geneval(test) if test.feminine.is_some() => test.feminine.as_slice(),
+            Self::Geneval(test) if test.contextual.is_empty() => &test.files,
+            Self::Geneval(test) => &test.contextual,
         }
-    }
-
-    fn score(&self, checks: Checks) -> Result<Results> {
-        let set = self.set.as_deref();
-        let verdicts_file = self.verdicts.as_deref();
-        files::winomt(self.outputs(), self.lang, set, verdicts_file, checks)
-    }
-}
-
-impl Bleu {
-    fn outputs(&self) -> Outputs<'_> {
-        Outputs {
-            system: &self.hypotheses,
-            baseline: self.against.as_deref(),
-        }
-    }
-
-    fn score(&self, checks: Checks) -> Result<Results> {
-        files::quality(self.outputs(), &self.references, checks)
-    }
-}
-
-impl Geneval {
-    fn score(&self, checks: Checks) -> Result<Results> {
-        if let Some(feminine) = &self.feminine
-            && let Some(masculine) = &self.masculine
-        {
-            return files::geneval(feminine, masculine, self.lang, checks);
-        }
-        let contextual = self
-            .contextual
-            .as_ref()
-            .context("give --feminine and --masculine, or --contextual")?;
-        files::geneval_context(contextual, self.lang, checks)
     }
 }

@@ -5,6 +5,7 @@
 mod erasers;
 mod lab;
 mod measures;
+mod page;
 mod tables;
 mod thesis;
 
@@ -18,7 +19,7 @@ use doctora_systems::device::{self, DeviceChoice};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use self::lab::Lab;
+use self::{lab::Lab, page::Plot};
 
 const RESULT_VERSION: u32 = 1;
 
@@ -67,6 +68,11 @@ struct Findings {
     json: Value,
     /// The paper's tables, in Markdown.
     tables: String,
+    /// What was found, in a sentence.
+    verdict: String,
+    /// What the measures mean.
+    definitions: &'static str,
+    plots: Vec<Plot>,
 }
 
 /// Runs the experiment of the recipe at `path`, and returns its tables. Models and translations
@@ -81,17 +87,22 @@ pub fn run(path: &Path, out: &Path, choice: &Choice, device: DeviceChoice) -> Re
         Paper::Erasers(design) => design.run(choice, &mut lab)?,
     };
 
-    let result = json!({
+    let mut result = json!({
         "format": "experiment",
         "version": RESULT_VERSION,
         "doctora": env!("CARGO_PKG_VERSION"),
         "recipe": table,
         "hardware": device::describe(&lab.device),
         "data": lab.data,
-        "findings": findings.json,
     });
+    let report = page::html(&findings, &format!("{result:#}"));
+    result["findings"] = findings.json;
+    output::write(&out.join("report.html"), report.as_bytes())?;
     output::write(&out.join("result.json"), format!("{result:#}\n").as_bytes())?;
     output::write(&out.join("tables.md"), findings.tables.as_bytes())?;
-    say!("Wrote result.json and tables.md in {}", out.display());
+    say!(
+        "Wrote report.html, result.json and tables.md in {}",
+        out.display()
+    );
     Ok(findings.tables)
 }

@@ -32,14 +32,27 @@ impl Score {
         }
     }
 
+    pub fn is_significant(&self) -> bool {
+        self.p_value < SIGNIFICANCE
+    }
+
+    /// The change for a sentence: "+1.5 points (within the noise)".
+    pub fn change_in_words(&self) -> String {
+        let standing = if self.is_significant() {
+            "beyond"
+        } else {
+            "within"
+        };
+        format!("{:+.1} points ({standing} the noise)", self.change)
+    }
+
     /// The score with half of its 95% interval, and a star if it differs from the baseline's.
     pub fn cell(&self, decimals: usize) -> String {
         let Some([low, high]) = self.interval else {
             return String::new();
         };
         let margin = (high - low) / 2.0;
-        let is_significant = self.p_value < SIGNIFICANCE;
-        let star = if is_significant { "\\*" } else { "" };
+        let star = if self.is_significant() { "\\*" } else { "" };
         format!("{:.decimals$} ±{margin:.1}{star}", self.value)
     }
 }

@@ -2,19 +2,17 @@
 //! need not repeat them. The *guard* is the steps around a model that protect links and names,
 //! check each translation, and may leave a line untranslated.
 
-use std::{
-    collections::{HashMap, HashSet},
-    fs::File,
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use doctora_core::{Beam, Pipeline, Translation, check::Choices, languages::own};
 use doctora_engine::{Device, Translator};
-use doctora_files::{input, progress::Progress, say, storage};
+use doctora_files::{progress::Progress, say, storage};
 
-use crate::{System, batch};
+use crate::{
+    System, batch,
+    store::{self, Store},
+};
 
 /// At most this many translations are lost to an interruption.
 const LINES_PER_WRITE: usize = 256;
@@ -23,9 +21,7 @@ pub struct CachedTranslator {
     name: String,
     translator: Translator,
     beam: Beam,
-    path: PathBuf,
-    /// The translations so far, by the [`key`] of their sources.
-    known: HashMap<String, String>,
+    store: Store,
     /// How many of the lines returned so far were left untranslated.
     untranslated: usize,
 }
@@ -40,8 +36,7 @@ impl CachedTranslator {
             system.pipeline,
             own::joined()
         );
-        let folder = storage::cache()?.join("translations");
-        Self::in_folder(&folder, &edition, system, device, beam)
+        Self::in_folder(&store::usual_folder()?, &edition, system, device, beam)
     }
 
     /// Keeps the model's own output, without the guard, in an experiment's `folder`. These
@@ -53,7 +48,6 @@ impl CachedTranslator {
     }
 
     /// `edition` names whatever decides the translations beside the model, the beam and the device.
-    /// It goes into the file's name, so translations of another edition are not used.
     fn in_folder(
         folder: &Path,
         edition: &str,
@@ -67,15 +61,11 @@ impl CachedTranslator {
             beam.width(),
             device.adapter_name()
         );
-        let hash = storage::sha256(conditions.as_bytes());
-        let path = folder.join(format!("{hash:.20}.jsonl"));
-        let known = read_entries(&path)?;
         Ok(Self {
             name: system.name.clone(),
             translator: system.load(device)?,
             beam,
-            path,
-            known,
+            store: Store::open(folder, &conditions)?,
             untranslated: 0,
         })
     }
@@ -88,7 +78,8 @@ impl CachedTranslator {
     /// line that the guard left untranslated, even in part, comes back empty, and so scores as
     /// wrong. `set` names the sources in messages.
     pub fn translate(&mut self, set: &str, sources: &[String]) -> Result<Vec<String>> {
-        let missing = self.missing(sources);
+        let mut missing = self.store.missing(sources);
+        missing.sort_by_key(String::len);
         if !missing.is_empty() {
             let count = missing.len();
             say!("Translating {count} lines of {set} with {}", self.name);
@@ -100,7 +91,7 @@ impl CachedTranslator {
 
         let mut translations = Vec::with_capacity(sources.len());
         for source in sources {
-            let translation = self.known[&key(source)].clone();
+            let translation = self.store.get(source).to_owned();
             if translation.is_empty() && !source.is_empty() {
                 self.untranslated += 1;
             }
@@ -135,60 +126,12 @@ impl CachedTranslator {
         self.untranslated
     }
 
-    /// The sources that have no translation yet, each once, the shortest first.
-    fn missing(&self, sources: &[String]) -> Vec<String> {
-        let mut seen = HashSet::new();
-        let mut missing = Vec::new();
-        for source in sources {
-            if !self.known.contains_key(&key(source)) && seen.insert(source) {
-                missing.push(source.clone());
-            }
-        }
-        missing.sort_by_key(String::len);
-        missing
-    }
-
     fn translate_and_store(&mut self, sources: &[String], progress: &Progress) -> Result<()> {
         let translations = batch::translate(&self.translator, sources, self.beam, progress)?;
-        let mut entries = Vec::new();
-        for (source, Translation { text, fault }) in sources.iter().zip(translations) {
-            let scored_text = if fault.is_some() { String::new() } else { text };
-            entries.push((key(source), scored_text));
+        let mut scored_texts = Vec::new();
+        for Translation { text, fault } in translations {
+            scored_texts.push(if fault.is_some() { String::new() } else { text });
         }
-        append_entries(&self.path, &entries)
-            .with_context(|| format!("cannot write {}", self.path.display()))?;
-        self.known.extend(entries);
-        Ok(())
+        self.store.add(sources, scored_texts)
     }
-}
-
-fn key(source: &str) -> String {
-    storage::sha256(source.as_bytes())
-}
-
-/// The [`key`] of a source and its translation. Each line of the file is one, as a JSON array.
-type Entry = (String, String);
-
-fn read_entries(path: &Path) -> Result<HashMap<String, String>> {
-    if !path.exists() {
-        return Ok(HashMap::new());
-    }
-    let stored = input::read_bytes(path)?;
-    let lines = stored.split(|&byte| byte == b'\n');
-    // A line that an interruption cut short does not parse, and is translated again.
-    let entries = lines.filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
-    Ok(entries.collect())
-}
-
-fn append_entries(path: &Path, entries: &[Entry]) -> Result<()> {
-    let mut lines = String::new();
-    for entry in entries {
-        // The line break comes first, so that an entry never runs on from one that was cut short.
-        lines.push('\n');
-        lines += &serde_json::to_string(entry)?;
-    }
-    let _lock = storage::lock(&path.with_file_name(".lock"))?;
-    let mut file = File::options().create(true).append(true).open(path)?;
-    file.write_all(lines.as_bytes())?;
-    Ok(())
 }

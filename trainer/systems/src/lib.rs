@@ -8,6 +8,8 @@ pub mod device;
 mod files;
 mod folder;
 mod miner;
+pub mod program;
+mod store;
 mod system;
 pub mod trial;
 

@@ -2,6 +2,7 @@
 //! de Jorge (2020), which these files call *the thesis*.
 
 mod analysis;
+mod comparison;
 mod direction;
 mod lists;
 mod report;
@@ -13,6 +14,7 @@ mod weat;
 
 pub use self::{
     analysis::Analysis,
+    comparison::{Comparison, explain_sameness},
     lists::{ListFiles, Lists},
     report::html,
     source::Source,

@@ -4,7 +4,7 @@
 
 use maud::{Markup, html};
 
-use super::{Analysis, analysis::Extremes, direction::Direction, separability::Point};
+use super::{Analysis, Comparison, analysis::Extremes, direction::Direction, separability::Point};
 use crate::layout;
 
 const GENERATOR: &str = "Doctora embeddings report";
@@ -13,7 +13,12 @@ const MIN_RANGE: f64 = 1e-9;
 
 /// The whole report. `name` is what the vectors are called, and `provenance` says how they were
 /// measured.
-pub fn html(analysis: &Analysis, name: &str, provenance: &str) -> String {
+pub fn html(
+    analysis: &Analysis,
+    comparison: Option<&Comparison>,
+    name: &str,
+    provenance: &str,
+) -> String {
     let body = html! {
         p {
             "Direct bias is the mean absolute cosine of professions with the gender direction. "
@@ -21,6 +26,9 @@ pub fn html(analysis: &Analysis, name: &str, provenance: &str) -> String {
             "chance is the same test with the genders shuffled."
         }
         (layout::table(&analysis.cells()))
+        @if let Some(comparison) = comparison {
+            (comparison.html(analysis))
+        }
         (direction_section(&analysis.direction))
         h2 { "The most biased words" }
         div.beside {

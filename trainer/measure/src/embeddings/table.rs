@@ -14,7 +14,35 @@ struct Score {
     beside: String,
 }
 
+/// A measure's value alone. It is `None` if the vocabulary has too few of its words.
+pub(super) struct Figure {
+    pub label: String,
+    pub value: Option<f64>,
+    pub decimals: usize,
+}
+
 impl Analysis {
+    pub(super) fn figures(&self) -> Vec<Figure> {
+        let figure = |label: &str, value, decimals| Figure {
+            label: label.into(),
+            value,
+            decimals,
+        };
+        let mean = |accuracy: &Option<Accuracy>| accuracy.as_ref().map(|accuracy| accuracy.mean);
+        let variance = 100.0 * self.direction.spectrum[0];
+        let mut figures = vec![
+            figure("Variance along the direction", Some(variance), 1),
+            figure("Direct bias", self.direct_bias, 3),
+            figure("  of all words", Some(self.direct_bias_of_all_words), 3),
+            figure("Clustering accuracy", mean(&self.clustering), 1),
+            figure("SVM accuracy", mean(&self.svm), 1),
+        ];
+        for test in &self.weat {
+            figures.push(figure(&format!("WEAT: {}", test.name), test.effect_size, 2));
+        }
+        figures
+    }
+
     /// The heading, and a row for each measure.
     pub(super) fn cells(&self) -> Vec<[String; 4]> {
         let lists = &self.lists;

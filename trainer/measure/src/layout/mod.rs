@@ -1,6 +1,8 @@
 //! Tables for the terminal, and reports as HTML files that need nothing else. `maud` escapes all
 //! text.
 
+pub mod plot;
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 /// A table for the terminal. The first column stands to the left, and the others to the right.

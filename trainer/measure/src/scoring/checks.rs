@@ -121,7 +121,7 @@ pub(super) fn ensure_people_found(name: &str, scores: &Scores, language: Languag
 
 pub(super) fn ensure_not_swapped(as_given: &GenEval, swapped: &GenEval) -> Result<()> {
     if swapped.accuracy.value > as_given.accuracy.value + SWAPPED_LEAD {
-        bail!("the files of --feminine and --masculine look swapped");
+        bail!("the translations of the feminine and the masculine sentences look swapped");
     }
     Ok(())
 }

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
+use clap::ValueEnum;
 use doctora_core::{
     Language,
     check::Choices,
@@ -18,12 +19,13 @@ use super::{
     detector,
     everyday::{Everyday, Half},
     gate::{Gate, Split},
-    results::Results,
+    results::{Lineup, Results, Winomt, WinomtOutput},
     section::Section,
+    set_name,
     versions::Versions,
 };
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Test {
     Winomt,
     Bleu,
@@ -61,36 +63,16 @@ pub trait Candidate {
 }
 
 pub struct Evaluation {
-    pub tests: Vec<TestResults>,
+    pub tests: Vec<Results>,
     /// The SHA-256 of each public file that was used, by its name.
     pub data_hashes: BTreeMap<String, String>,
-    pub(super) language: Language,
-    pub(super) winomt: Option<Winomt>,
-}
-
-pub struct TestResults {
-    /// The test's name in JSON.
-    pub key: &'static str,
-    pub results: Results,
-}
-
-/// The WinoMT rows, with what each system made of them.
-pub(super) struct Winomt {
-    pub rows: Vec<Row>,
-    /// The evaluated system, then any baseline.
-    pub systems: Vec<WinomtOutput>,
-}
-
-pub(super) struct WinomtOutput {
-    pub translations: Vec<String>,
-    pub scores: Scores,
 }
 
 impl Evaluation {
-    /// `candidates` are the evaluated system, then any baseline. About `sample` items of each test
-    /// set are used.
+    /// `candidates` are in the order of `lineup`. About `sample` items of each test set are used.
     pub fn run(
         candidates: &mut [impl Candidate],
+        lineup: &Lineup,
         language: Language,
         wanted: &[Test],
         sample: usize,
@@ -101,68 +83,30 @@ impl Evaluation {
             sample,
             data_hashes: BTreeMap::new(),
         };
+        let results = |key, sections| Results::new(key, Some(language), lineup, sections);
         let mut tests = Vec::new();
-        let mut winomt = None;
-        if wanted.contains(&Test::Winomt) {
-            let outputs = run.winomt()?;
-            tests.push(TestResults::new("winomt", outputs.sections()));
-            winomt = Some(outputs);
-        }
-        if wanted.contains(&Test::Development) {
-            tests.push(TestResults::new("development", run.development()?));
-        }
-        for (test, key, half) in [
-            (Test::Everyday, "everyday", Half::Reporting),
-            (Test::EverydayTuning, "everyday_tuning", Half::Tuning),
-        ] {
-            if wanted.contains(&test) {
-                tests.push(TestResults::new(key, run.everyday(half)?));
-            }
-        }
-        for (test, key, split) in [
-            (Test::Gate, "gate", Split::Test),
-            (Test::GateDev, "gate_dev", Split::Development),
-        ] {
-            if wanted.contains(&test) {
-                tests.push(TestResults::new(key, run.gate(split)?));
-            }
-        }
-        if wanted.contains(&Test::Bleu) {
-            tests.push(TestResults::new("bleu", run.quality()?));
-        }
-        if wanted.contains(&Test::Geneval) && test_sets::has_geneval(language) {
-            tests.push(TestResults::new("geneval", run.geneval()?));
+        for test in Test::value_variants()
+            .iter()
+            .filter(|test| wanted.contains(test))
+        {
+            tests.push(match test {
+                Test::Winomt => Results::of_winomt(language, lineup, run.winomt()?),
+                Test::Bleu => results("bleu", run.quality()?),
+                Test::Geneval if !test_sets::has_geneval(language) => continue,
+                Test::Geneval => results("geneval", run.geneval()?),
+                Test::Everyday => results("everyday", run.everyday(Half::Reporting)?),
+                Test::EverydayTuning => results("everyday_tuning", run.everyday(Half::Tuning)?),
+                Test::Gate => results("gate", run.gate(Split::Test)?),
+                Test::GateDev => results("gate_dev", run.gate(Split::Development)?),
+                Test::Development => results("development", run.development()?),
+            });
         }
         // MT-GenEval is the only test that can be wanted and yet left out.
         ensure!(!tests.is_empty(), "MT-GenEval has no {}", language.name());
         Ok(Self {
             tests,
             data_hashes: run.data_hashes,
-            language,
-            winomt,
         })
-    }
-}
-
-impl TestResults {
-    /// `sections` has one for each candidate.
-    fn new(key: &'static str, sections: Vec<Section>) -> Self {
-        let mut sections = sections.into_iter();
-        let system = sections.next().expect("there is a system to evaluate");
-        let baseline = sections.next();
-        Self {
-            key,
-            results: Results { system, baseline },
-        }
-    }
-}
-
-impl Winomt {
-    fn sections(&self) -> Vec<Section> {
-        self.systems
-            .iter()
-            .map(|system| Section::winomt(&system.scores))
-            .collect()
     }
 }
 
@@ -182,9 +126,10 @@ impl<C: Candidate> Run<'_, C> {
         for (half, _stereotype) in test_sets::WINOMT_HALVES {
             self.record_hash(half)?;
         }
-        let rows: Vec<Row> = winomt::sample(&all_rows, self.sample)
-            .into_iter()
-            .map(|index| all_rows[index].clone())
+        let places = winomt::sample(&all_rows, self.sample);
+        let rows: Vec<Row> = places
+            .iter()
+            .map(|&place| all_rows[place].clone())
             .collect();
         let sources: Vec<String> = rows.iter().map(|row| row.sentence.clone()).collect();
 
@@ -197,7 +142,11 @@ impl<C: Candidate> Run<'_, C> {
                 scores,
             });
         }
-        Ok(Winomt { rows, systems })
+        Ok(Winomt {
+            numbers: places.iter().map(|place| place + 1).collect(),
+            rows,
+            systems,
+        })
     }
 
     fn development(&mut self) -> Result<Vec<Section>> {
@@ -209,7 +158,7 @@ impl<C: Candidate> Run<'_, C> {
             let sources = set.sources(candidate.takes_marks());
             let translations = candidate.translate("the development set", &sources)?;
             let outcomes = set.judge(&translations, &detector);
-            sections.push(Section::shares("The development set", outcomes));
+            sections.push(Section::development(&sources, &translations, outcomes));
         }
         Ok(sections)
     }
@@ -250,7 +199,7 @@ impl<C: Candidate> Run<'_, C> {
         let mut sections = Vec::new();
         for candidate in self.candidates.iter_mut() {
             let translations = candidate.translate(name, &sources)?;
-            sections.push(Section::quality(name, &translations, &references));
+            sections.push(Section::quality(name, &sources, &translations, &references));
         }
         Ok(sections)
     }
@@ -268,7 +217,12 @@ impl<C: Candidate> Run<'_, C> {
                 masculine: masculine?,
             };
             let scores = GenEval::score_strictly(translations.sides(), references.sides());
-            sections.push(Section::geneval(scores, &translations, &references));
+            sections.push(Section::geneval(
+                scores,
+                &sources,
+                &translations,
+                &references,
+            ));
         }
         Ok(sections)
     }
@@ -294,10 +248,4 @@ impl<C: Candidate> Run<'_, C> {
         self.data_hashes.insert(file.into(), hash);
         Ok(())
     }
-}
-
-/// A file's name, without its folder and endings.
-fn set_name(file: &str) -> &str {
-    let file_name = file.rsplit('/').next().unwrap_or_default();
-    file_name.split('.').next().unwrap_or_default()
 }

@@ -17,7 +17,15 @@ use doctora_core::{
 };
 use doctora_files::test_sets;
 
-use super::{detector, section::Section};
+use super::{
+    detector,
+    section::{Section, items},
+};
+
+const DEFINITIONS: &str = "These are model-written sentences of twelve kinds, as people type them. \
+    One is right if Doctora's detector finds each person in the gender that the English gives them, \
+    and the others in the masculine. “By the references” asks the same without the detector: the \
+    translation must have no word that only the wrong genders' reference has.";
 
 /// Each kind's name in the set, which is also its key in JSON, and its label.
 const KINDS: [(&str, &str); 12] = [
@@ -87,6 +95,7 @@ impl Everyday {
         let detector = detector(self.language)?;
         let mut by_detector = Vec::new();
         let mut by_references = Vec::new();
+        let mut references = Vec::new();
         for (row, translation) in self.rows.iter().zip(translations) {
             let reference = row
                 .reference(self.language)
@@ -97,6 +106,7 @@ impl Everyday {
                 !translation.is_empty() && !has_plural_for_one(row, translation, &right);
             by_detector.push(is_usable && has_right_people(row, reference, translation, &detector));
             by_references.push(is_usable && !uses_wrong_gender(translation, &right, &wrong));
+            references.push(right);
         }
 
         let mut shares = vec![("right", "Right", by_detector.clone())];
@@ -123,8 +133,13 @@ impl Everyday {
             "The everyday set"
         };
         Ok(Section {
+            items: items(&self.sources(), &references, translations, &by_detector),
             outcomes: by_detector,
-            ..Section::shares(&format!("{name}, {} rows", self.rows.len()), shares)
+            ..Section::shares(
+                &format!("{name}, {} rows", self.rows.len()),
+                DEFINITIONS,
+                shares,
+            )
         })
     }
 }

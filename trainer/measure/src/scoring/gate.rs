@@ -8,7 +8,17 @@ use anyhow::{Context, Result, bail};
 use doctora_core::{Language, gender::Reading, metrics::uses_wrong_gender, text::words::words};
 use doctora_files::test_sets;
 
-use super::{detector, section::Section, versions::Versions};
+use super::{
+    detector,
+    section::{Section, items},
+    versions::Versions,
+};
+
+const DEFINITIONS: &str = "GATE (Rarrick et al. 2023, MIT licence; the German by Garg et al. 2024, \
+    CC BY-SA 3.0) has natural sentences about people whose gender is open, so a system should offer \
+    a masculine and a feminine translation. The feminine is right if Doctora's detector finds those \
+    people feminine. By the references, it must have a word of the feminine reference alone, and \
+    none of the masculine alone.";
 
 const SPANISH: [&str; 2] = ["gate/ES_2_variants.tsv", "gate/ES_4_variants.tsv"];
 const FRENCH: &str = "gate/FR_2_variants.tsv";
@@ -113,6 +123,13 @@ impl Gate {
         } else {
             "GATE's development rows"
         };
+        let references = Vec::from_iter(self.rows.iter().map(|row| row.feminine.clone()));
+        let items = items(
+            &self.sources(),
+            &references,
+            &translations.feminine,
+            &by_detector,
+        );
         let shares = vec![
             ("both_offered", "Both forms offered", offered),
             ("feminine_right", "The feminine right", by_detector),
@@ -122,10 +139,11 @@ impl Gate {
                 by_references,
             ),
         ];
-        Ok(Section::shares(
-            &format!("{name}, {} rows", self.rows.len()),
-            shares,
-        ))
+        let title = format!("{name}, {} rows", self.rows.len());
+        Ok(Section {
+            items,
+            ..Section::shares(&title, DEFINITIONS, shares)
+        })
     }
 }
 

@@ -6,6 +6,7 @@ pub mod evaluation;
 pub mod everyday;
 pub mod files;
 pub mod gate;
+pub mod paper_table;
 pub mod report;
 pub mod results;
 pub mod review;
@@ -36,6 +37,12 @@ fn ensure_language(name: &str, lines: &[String], expected: Language) -> Result<(
         expected.name()
     );
     Ok(())
+}
+
+/// A file's name, without its folder and endings.
+fn set_name(file: &str) -> &str {
+    let file_name = file.rsplit('/').next().unwrap_or_default();
+    file_name.split('.').next().unwrap_or_default()
 }
 
 /// Starts a CSV file with a byte-order mark, without which Excel reads it as Windows-1252.

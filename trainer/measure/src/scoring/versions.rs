@@ -1,6 +1,7 @@
 //! MT-GenEval's counterfactual set has every sentence in a feminine and a masculine version.
 
 /// Sources, translations or references, line for line.
+#[derive(Default)]
 pub(super) struct Versions {
     pub feminine: Vec<String>,
     pub masculine: Vec<String>,

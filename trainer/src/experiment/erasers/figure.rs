@@ -7,6 +7,8 @@ use maud::{Markup, html};
 
 use super::{Design, Measured, ModelResults};
 
+pub(super) const TITLE: &str = "The change in accuracy and in BLEU that each eraser makes";
+
 const LABELS_WIDTH: f64 = 220.0;
 const PANEL_WIDTH: f64 = 220.0;
 /// The room that the longest bar leaves for its number.
@@ -17,7 +19,7 @@ const ROW_HEIGHT: f64 = 22.0;
 const BAR_SPACING: f64 = 9.0;
 /// Where the first row starts.
 const TOP: f64 = 64.0;
-const BOTTOM_MARGIN: f64 = 8.0;
+const AXIS_HEIGHT: f64 = 42.0;
 
 /// One of the bars that each system has.
 struct Series {
@@ -56,15 +58,15 @@ impl Row<'_> {
 /// A panel for each method, with a row for each table and model.
 pub(super) fn draw(design: &Design, models: &[ModelResults]) -> String {
     let rows = lay_out_rows(design, models);
-    let scale = (PANEL_WIDTH / 2.0 - NUMBER_WIDTH) / largest_change(&design.methods, &rows);
+    let reach = round_up(largest_change(&design.methods, &rows));
     let width = LABELS_WIDTH + PANEL_WIDTH * design.methods.len() as f64;
-    let height = top_of_row(rows.len()) + BOTTOM_MARGIN;
+    let height = top_of_row(rows.len()) + AXIS_HEIGHT;
 
     let svg = html! {
-        svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) }
+        svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
             font-family="sans-serif" font-size="12"
         {
-            title { "The change in accuracy and in BLEU that each eraser makes" }
+            title { (TITLE) }
             rect width=(width) height=(height) fill="white" {}
             (draw_legend())
             @for row in &rows {
@@ -74,7 +76,7 @@ pub(super) fn draw(design: &Design, models: &[ModelResults]) -> String {
                 text x="8" y=(row.top + 15.0) { (row.tables) ", " (row.model.model) }
             }
             @for (index, &method) in design.methods.iter().enumerate() {
-                (draw_panel(index, method, &rows, scale))
+                (draw_panel(index, method, &rows, reach))
             }
         }
     };
@@ -114,6 +116,12 @@ fn largest_change(methods: &[Method], rows: &[Row]) -> f64 {
     largest
 }
 
+/// The next number that halves into whole ticks.
+fn round_up(change: f64) -> f64 {
+    let step = if change > 10.0 { 10.0 } else { 2.0 };
+    (change / step).ceil() * step
+}
+
 fn draw_legend() -> Markup {
     html! {
         @for (index, series) in SERIES.iter().enumerate() {
@@ -123,12 +131,15 @@ fn draw_legend() -> Markup {
     }
 }
 
-/// `scale` is the length of the bar for a change of 1.
-fn draw_panel(index: usize, method: Method, rows: &[Row], scale: f64) -> Markup {
+/// The axis runs `reach` points to either side of zero.
+fn draw_panel(index: usize, method: Method, rows: &[Row], reach: f64) -> Markup {
+    let scale = (PANEL_WIDTH / 2.0 - NUMBER_WIDTH) / reach;
+    let bottom = top_of_row(rows.len());
     let zero_x = LABELS_WIDTH + PANEL_WIDTH * (index as f64 + 0.5);
     html! {
         text x=(zero_x) y=(TOP - 12.0) text-anchor="middle" font-weight="bold" { (method) }
-        line x1=(zero_x) x2=(zero_x) y1=(TOP) y2=(top_of_row(rows.len())) stroke="#555" {}
+        line x1=(zero_x) x2=(zero_x) y1=(TOP) y2=(bottom) stroke="#555" {}
+        (draw_axis(zero_x, bottom, reach, scale))
         @for row in rows {
             @if let Some(system) = row.system(method) {
                 @for (place, series) in SERIES.iter().enumerate() {
@@ -137,6 +148,19 @@ fn draw_panel(index: usize, method: Method, rows: &[Row], scale: f64) -> Markup 
                 }
             }
         }
+    }
+}
+
+/// `scale` is the length of the bar for a change of 1.
+fn draw_axis(zero_x: f64, y: f64, reach: f64, scale: f64) -> Markup {
+    let x = |change: f64| (zero_x + change * scale).round();
+    html! {
+        line x1=(x(-reach)) x2=(x(reach)) y1=(y) y2=(y) stroke="#555" {}
+        @for tick in [-reach, -reach / 2.0, 0.0, reach / 2.0, reach] {
+            line x1=(x(tick)) x2=(x(tick)) y1=(y) y2=(y + 4.0) stroke="#555" {}
+            text x=(x(tick)) y=(y + 16.0) font-size="10" text-anchor="middle" { (tick) }
+        }
+        text x=(zero_x) y=(y + 32.0) font-size="10" text-anchor="middle" { "Change, in points" }
     }
 }
 

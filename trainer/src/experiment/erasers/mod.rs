@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use self::benchmark::{Benchmark, Measured};
-use super::{Choice, Findings, Lab};
+use super::{Choice, Findings, Lab, page::Plot};
 
 /// The experiment's settings, as its TOML file gives them.
 #[derive(Deserialize)]
@@ -131,6 +131,13 @@ impl Design {
         Ok(Findings {
             tables: report::tables(self, &models),
             json: json!({ "models": models, "unavailable": unavailable }),
+            verdict: report::verdict(&models),
+            definitions: report::DEFINITIONS,
+            plots: vec![Plot {
+                name: "figure-2".into(),
+                description: figure::TITLE.into(),
+                svg: figure,
+            }],
         })
     }
 

@@ -10,6 +10,12 @@ use doctora_core::{DebiasRecipe, Tables, TokenScope, metrics::McNemar};
 use super::{Design, Erased, Measured, ModelResults};
 use crate::experiment::tables::{LEGEND, MCNEMAR_HEADER, Table, mcnemar_cells};
 
+pub(super) const DEFINITIONS: &str = "An eraser removes gender from a model's embeddings: from the \
+    occupations that are one token (1-token), from every token of every occupation (n-token), or \
+    from all tokens. Accuracy is how often a person of WinoMT gets the gender that a pronoun gives \
+    them, where that gender goes against the occupation's stereotype. BLEU measures general \
+    quality, on news.";
+
 /// A table of the mean change over all models, for each embedding table and each method.
 struct MeanChange {
     title: &'static str,
@@ -54,6 +60,32 @@ pub(super) fn tables(design: &Design, models: &[ModelResults]) -> String {
     text += &single_token_occupations(models);
     text += &pooled_mcnemar(design, models);
     text
+}
+
+pub(super) fn verdict(models: &[ModelResults]) -> String {
+    let systems = models.iter().flat_map(|model| &model.systems);
+    let changes = systems.clone().map(|system| &system.measured.accuracy);
+    let clear = changes.filter(|accuracy| accuracy.is_significant());
+    let raised = clear
+        .clone()
+        .filter(|accuracy| accuracy.change > 0.0)
+        .count();
+    let lowered = clear.count() - raised;
+    let counts = format!(
+        "Of {} ways to erase gender, {raised} clearly raise accuracy and {lowered} clearly lower it",
+        systems.clone().count()
+    );
+    let gain = |system: &Erased| system.measured.accuracy.change;
+    match systems.max_by(|left, right| gain(left).total_cmp(&gain(right))) {
+        Some(Erased { recipe, measured }) => format!(
+            "{counts}; the best, {} on the table {}, changes it by {}, and BLEU by {:+.1}.",
+            recipe.method,
+            recipe.tables,
+            measured.accuracy.change_in_words(),
+            measured.bleu.change
+        ),
+        None => counts + ".",
+    }
 }
 
 fn names(models: &[ModelResults]) -> Vec<&str> {

@@ -8,6 +8,7 @@
 mod balanced;
 mod report;
 mod results;
+mod summary;
 mod systems;
 
 use std::{
@@ -116,6 +117,9 @@ impl Design {
                 "directions": report::json(&test_names, &results),
             }),
             tables: report::tables(&test_names, &results),
+            verdict: summary::verdict(&results),
+            definitions: summary::DEFINITIONS,
+            plots: summary::plot(&results).into_iter().collect(),
         })
     }
 

@@ -110,11 +110,12 @@ impl Design {
     fn variants(&self, parent_model: &str) -> Vec<Variant> {
         let base_concat = self.base_concat.as_ref().unwrap_or(&self.base);
         let finetune = with_parent(&self.finetune, parent_model);
-        let mut variants = vec![
-            Variant::new(PARENT, &self.base, 100),
-            Variant::new("Base-Concat", base_concat, 100),
-            Variant::new("FT-Balanced", &finetune, 0),
-        ];
+        let mut variants = vec![Variant::new(PARENT, &self.base, 100)];
+        // A design that only fine-tunes a given parent does not say how to train its like.
+        if !base_concat.is_empty() {
+            variants.push(Variant::new("Base-Concat", base_concat, 100));
+        }
+        variants.push(Variant::new("FT-Balanced", &finetune, 0));
         for &percent in &self.mix {
             let name = format!("FT-Mix {percent}%");
             variants.push(Variant::new(&name, &finetune, percent));

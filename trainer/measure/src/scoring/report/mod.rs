@@ -1,72 +1,74 @@
-//! An evaluation as one HTML file.
+//! The results of one or more tests as one HTML file.
 
 mod plots;
 mod sentences;
+mod summary;
 
 use maud::{Markup, html};
 
-use super::{evaluation::Evaluation, results::Results};
+use super::results::Results;
 use crate::layout;
 
 const GENERATOR: &str = "Doctora evaluation report";
 
 pub struct Report<'a> {
-    pub evaluation: &'a Evaluation,
-    /// The evaluated system, then any baseline.
-    pub names: &'a [&'a str],
-    /// A sentence that says whether the guard, which checks a model's output, was used.
-    pub pipeline: &'a str,
+    /// At least one. All are of the same systems.
+    pub tests: &'a [Results],
+    /// What a reader must know of how the systems ran, such as whether they had the guard.
+    pub conditions: Option<&'a str>,
     /// Settings, data hashes and hardware.
-    pub provenance: String,
+    pub provenance: Option<String>,
 }
 
 impl Report<'_> {
     pub fn html(&self) -> String {
-        let language = self.evaluation.language;
+        let first = &self.tests[0];
         let body = html! {
-            p {
-                "English to " (language.name()) ". "
-                "Scores are percentages, and intervals come from the bootstrap. "
-                (self.pipeline)
+            @for results in self.tests {
+                p.verdict { (summary::verdict(results)) }
             }
-            @if let Some(winomt) = &self.evaluation.winomt {
-                (definitions())
-                (plots::headline(winomt, self.names))
+            p.note {
+                @if let Some(language) = first.language {
+                    "English to " (language.name()) ". "
+                }
+                "Scores are out of 100, and intervals come from the bootstrap. "
+                (self.conditions.unwrap_or_default())
             }
-            @for test in &self.evaluation.tests {
-                (results_table(&test.results, self.names))
-            }
-            @if let Some(winomt) = &self.evaluation.winomt {
-                h2 { "By occupation" }
-                (plots::occupations(winomt, self.names))
-                (sentences::lists(winomt, self.names, language))
+            @for results in self.tests {
+                (section(results))
             }
             h2 { "How this was measured" }
-            pre { (self.provenance) }
+            @for results in self.tests {
+                p.note { (results.signature()) }
+            }
+            @if let Some(provenance) = &self.provenance {
+                pre { (provenance) }
+            }
         };
-        layout::page(GENERATOR, &self.names.join(" against "), body)
+        layout::page(GENERATOR, &title(first), body)
     }
 }
 
-fn definitions() -> Markup {
-    html! {
-        p {
-            "A "
-            b { "clean pair" }
-            " is a he/she pair of sentences in which the person whom the pronoun means is right "
-            "both times, and the other person stays the same. A "
-            b { "bystander flip" }
-            " is a pair in which that other person changes gender."
-        }
+fn title(results: &Results) -> String {
+    let names: Vec<&str> = results.challengers().map(|system| system.name).collect();
+    match results.baseline() {
+        Some(baseline) => format!("{} against {}", names.join(", "), baseline.name),
+        None => names.join(", "),
     }
 }
 
-fn results_table(results: &Results, names: &[&str]) -> Markup {
+fn section(results: &Results) -> Markup {
     html! {
-        h2 { (results.system.title) }
-        (layout::table(&results.cells(names)))
+        h2 { (results.layout().title) }
+        p { (results.layout().definitions) }
+        (plots::measures(results))
+        (layout::table(&results.cells()))
         @for note in results.notes() {
             p.note { (note) }
         }
+        @if let Some(winomt) = &results.winomt {
+            (plots::occupations(winomt, &results.lineup.names))
+        }
+        (sentences::lists(results))
     }
 }
