@@ -24,6 +24,7 @@ mod downloads;
 mod embeddings;
 mod evaluate;
 mod experiment;
+mod export;
 mod faithful;
 mod formats;
 mod genders;
@@ -72,6 +73,7 @@ const MODULES: &[&[Test]] = &[
     comparisons::TESTS,
     evaluate::TESTS,
     experiment::TESTS,
+    export::TESTS,
     corpus::TESTS,
     embeddings::TESTS,
     parity::TESTS,

@@ -163,7 +163,7 @@ fn recipes_are_read() {
 /// The stored run stands in for one whose count of conflicts today's rules no longer give.
 fn a_run_that_dropped_conflicts_resumes() {
     let doctora = released();
-    doctora.write("unfinished-frames/unfinished/fingerprint", &"0".repeat(64));
+    doctora.write("unfinished-frames/unfinished/fingerprint", "0".repeat(64));
     let command = "train recipes/own-frames.toml --device cpu --out unfinished-frames";
     let log = doctora.run(command, "").stderr;
     assert!(

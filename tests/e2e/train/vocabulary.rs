@@ -122,9 +122,10 @@ fn added_pieces_and_a_new_target_vocabulary_are_learned() {
         doctora.ok("translate --model merged", "the doctor is here"),
         "der жrzt ist hier\n"
     );
-    doctora.fails(
-        "export --model decoder --out refused",
-        "a vocabulary of its own",
+    doctora.ok("export --model decoder --out joined", "");
+    assert_eq!(
+        doctora.ok("translate --model joined", "she helps"),
+        "ella ayuda\n"
     );
     doctora.ok(
         "finetune --model decoder --train pairs.tsv --steps 2 --device cpu --out again",

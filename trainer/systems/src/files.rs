@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use doctora_core::{Language, weights::pack_weights};
-use doctora_engine::{Export, SentencePieceFiles};
+use doctora_engine::{Export, SentencePieceFiles, export::Standalone};
 use doctora_files::{
     input,
     models::{
@@ -20,7 +20,7 @@ use doctora_files::{
 use pytorch_reader::{DType, PytorchReader};
 use safetensors::Dtype;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// How the name of the embedding table ends, where the encoder and the decoder share it.
 const SHARED_TABLE: &str = "shared.weight";
@@ -143,8 +143,32 @@ fn unpickle(path: &Path) -> Result<Vec<u8>> {
 /// Writes a model that `transformers` can load. `base` is the folder of the model that `export` was
 /// made from, and is `None` for a model trained from scratch.
 pub fn write(folder: &Path, export: &Export, base: Option<&Path>) -> Result<()> {
+    let settings = json!({ "eos_token": "</s>", "unk_token": "<unk>", "pad_token": "<pad>" });
+    write_with(folder, export, base, settings)
+}
+
+/// As [`write()`], for a tokenizer that restores unknown letters, and so must not drop `<unk>`.
+pub fn write_standalone(folder: &Path, model: &Standalone, base: Option<&Path>) -> Result<()> {
+    output::write(
+        &folder.join("generation_config.json"),
+        &model.generation_config,
+    )?;
+    let settings = json!({
+        "eos_token": "</s>",
+        "pad_token": "<pad>",
+        "clean_up_tokenization_spaces": false,
+    });
+    write_with(folder, &model.export, base, settings)
+}
+
+/// `settings` are for the tokenizer.
+fn write_with(
+    folder: &Path,
+    export: &Export,
+    base: Option<&Path>,
+    mut settings: Value,
+) -> Result<()> {
     let write = |file: &str, bytes: &[u8]| output::write(&folder.join(file), bytes);
-    let mut settings = json!({ "eos_token": "</s>", "unk_token": "<unk>", "pad_token": "<pad>" });
     if let Some(base) = base
         && uses_sentencepiece(base)
     {

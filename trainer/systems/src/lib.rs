@@ -3,6 +3,7 @@
 
 pub mod batch;
 pub mod cache;
+mod card;
 mod destination;
 pub mod device;
 mod files;

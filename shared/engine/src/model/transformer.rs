@@ -64,6 +64,10 @@ impl Transformer {
         true
     }
 
+    pub fn decoder_layers(&self) -> usize {
+        self.decoder.layers.len()
+    }
+
     /// Encodes a batch of at least one source, none of them empty, ready for decoding.
     pub fn encode(&self, sources: &[&[u32]]) -> Cache {
         self.prepare_decoding(self.run_encoder(sources))

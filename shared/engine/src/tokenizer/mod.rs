@@ -96,8 +96,13 @@ impl Tokenizer {
                 pieces[id as usize] = None;
             }
         }
+        // An exported tokenizer does not list the unknown token as special.
+        let unknown = inner.token_to_id("<unk>");
+        if let Some(id) = unknown {
+            pieces[id as usize] = None;
+        }
         Ok(Self {
-            unknown: inner.token_to_id("<unk>"),
+            unknown,
             inner,
             pieces,
             numbering: None,
@@ -113,6 +118,11 @@ impl Tokenizer {
             None => self.own_token(token.id),
         };
         Ok(tokens.iter().map(id_of).collect())
+    }
+
+    /// Whether it was made of SentencePiece's files, and not of a `tokenizer.json`.
+    pub fn is_sentencepiece(&self) -> bool {
+        self.numbering.is_some()
     }
 
     /// What [`Self::load`] reads.

@@ -117,6 +117,12 @@ impl Translator {
         Ok(patched)
     }
 
+    /// The text before each source that asks the model for the target language.
+    #[doc(hidden)]
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
     /// Whether the model was trained to obey [`Form::mark`]. To other models, a mark is text like
     /// any other.
     pub fn takes_marks(&self) -> bool {

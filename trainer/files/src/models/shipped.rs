@@ -61,8 +61,7 @@ pub fn tuned_patches(name: &str) -> Vec<TunedPatch> {
 
 /// The READMEs of all the systems as one text. They name each system's data, and its terms.
 pub fn cards() -> String {
-    let cards = all().iter().filter_map(|system| system.file("README.md"));
-    let texts: Vec<_> = cards.map(String::from_utf8_lossy).collect();
+    let texts: Vec<&str> = all().iter().filter_map(Shipped::card).collect();
     texts.join("\n")
 }
 
@@ -91,6 +90,11 @@ impl Shipped {
     /// The page's other stored results, such as the translations of its examples.
     pub fn exhibits(&self) -> Option<&'static [u8]> {
         self.file("exhibits.xz")
+    }
+
+    /// The system's README, which names its data and their terms.
+    pub fn card(&self) -> Option<&'static str> {
+        str::from_utf8(self.file("README.md")?).ok()
     }
 
     fn file(&self, name: &str) -> Option<&'static [u8]> {

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use doctora_core::{Error, Patch, Pipeline};
 use doctora_engine::{Device, ModelFiles, Translator};
-use doctora_files::{models::layout::ModelBytes, storage};
+use doctora_files::{models::layout::ModelBytes, output, storage};
 
 use crate::{
-    files,
+    card, files,
     folder::{self, Base},
 };
 
@@ -116,6 +116,26 @@ impl System {
         files::write(folder, &export, self.base_folder.as_deref())?;
         let base = Base::same_folder();
         folder::write(folder, &base, translator.target(), self.pipeline, &[])
+    }
+
+    /// As [`Self::export`], with all that `transformers` needs to give the model's own translations,
+    /// and a model card.
+    pub fn publish(&self, translator: &Translator, folder: &Path) -> Result<()> {
+        let standalone = pollster::block_on(translator.export_standalone(&self.config))?;
+        files::write_standalone(folder, &standalone, self.base_folder.as_deref())?;
+        let card = card::markdown(self, &self.base, translator);
+        output::write(&folder.join("README.md"), card.as_bytes())?;
+        // Doctora does not read two vocabularies that are joined in one, and uses the patches.
+        if translator.model.has_target_table {
+            return self.save(folder);
+        }
+        folder::write(
+            folder,
+            &Base::same_folder(),
+            translator.target(),
+            self.pipeline,
+            &[],
+        )
     }
 
     /// A hash of the base's files, the patches and the target language.

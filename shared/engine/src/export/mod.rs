@@ -1,14 +1,18 @@
 //! Writes a translator as the files of an ordinary model, with its patches summed into the weights.
 //! Embedding tables are *tied* if one matrix serves the encoder, the decoder and the output.
 
+mod joined;
+mod standalone;
+
 use std::collections::BTreeSet;
 
 use doctora_core::{
     container::Writer,
     error::{Error, Result},
 };
-use serde_json::Value;
 
+pub use self::standalone::Standalone;
+use self::standalone::parse_json;
 use crate::{
     Translator,
     device::read,
@@ -29,8 +33,7 @@ pub struct Export {
 impl Translator {
     /// This system in the form that `transformers` loads. `config` is the base model's.
     pub async fn export(&self, config: &[u8]) -> Result<Export> {
-        let mut config: Value =
-            serde_json::from_slice(config).map_err(|cause| Error::Config(cause.to_string()))?;
+        let mut config = parse_json(config)?;
         if self.model.has_target_table {
             let cause = "its decoder has a vocabulary of its own, \
                          which a folder for transformers cannot hold";
@@ -65,8 +68,8 @@ pub async fn weights(mut model: Transformer) -> Result<Vec<u8>> {
     let output_scale = model.output_scale;
     let mut writer = Writer::default();
     let mut written = BTreeSet::new();
-    for Parameter { role, matrix, .. } in model.parameters() {
-        let name = matrix.name();
+    for parameter in model.parameters() {
+        let name = parameter.matrix.name();
         // A tied table comes several times.
         if !written.insert(name.to_owned()) {
             continue;
@@ -78,18 +81,27 @@ pub async fn weights(mut model: Transformer) -> Result<Vec<u8>> {
         } else {
             1.0
         };
-        let values = read(matrix.values() * scale).await?;
-
-        let shape = matrix.shape();
-        let stored_shape = if role == Role::Vector {
-            &shape[1..]
-        } else {
-            &shape
-        };
-        writer.floats(name.into(), stored_shape, &values);
+        write_parameter(&mut writer, name.into(), &parameter, scale).await?;
         if name == table_names.encoder {
-            writer.floats(table_names.shared.into(), &shape, &values);
+            write_parameter(&mut writer, table_names.shared.into(), &parameter, scale).await?;
         }
     }
     Ok(writer.finish_for_transformers())
+}
+
+async fn write_parameter(
+    writer: &mut Writer,
+    name: String,
+    parameter: &Parameter<'_>,
+    scale: f32,
+) -> Result<()> {
+    let values = read(parameter.matrix.values() * scale).await?;
+    let shape = parameter.matrix.shape();
+    let stored_shape = if parameter.role == Role::Vector {
+        &shape[1..]
+    } else {
+        &shape
+    };
+    writer.floats(name, stored_shape, &values);
+    Ok(())
 }
