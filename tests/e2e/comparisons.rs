@@ -33,13 +33,13 @@ fn each_system_is_compared_with_the_baseline_as_it_is_alone() {
     assert!(all["systems"][0]["comparison"].is_null());
     let rows = all["systems"][0]["rows"].as_u64().unwrap();
     assert_eq!(records(&doctora.read("rows.csv")).len() as u64, 3 * rows);
-    let gain = |json: &serde_json::Value| {
-        json["comparison"]["accuracy"]["difference"]
+    assert_eq!(all["systems"][1]["comparison"], pair["comparison"]);
+    assert!(
+        pair["comparison"]["accuracy"]["difference"]
             .as_f64()
             .unwrap()
-    };
-    // Amazon translated another edition, so the three share a few rows fewer than the two.
-    assert!((gain(&all["systems"][1]) - gain(&pair)).abs() < 0.3 && gain(&pair) > 10.0);
+            > 10.0
+    );
 
     let report = doctora.read("report.html");
     for part in [

@@ -75,6 +75,17 @@ fn spanish_has_both_vocabularies_in_one() {
     let (doctora, tokenizer) = export("en-es-debiased");
     let settings: Value =
         serde_json::from_str(&doctora.read("out/generation_config.json")).unwrap();
+    // Four decoder layers of 13 tensors, six encoder layers of 8, and for each side a final norm,
+    // the positions and a table.
+    let weights = std::fs::read(doctora.path("out/model.safetensors")).unwrap();
+    let tensors = safetensors::SafeTensors::deserialize(&weights).unwrap();
+    assert_eq!(tensors.len(), 4 * 13 + 6 * 8 + 2 * 3);
+    assert!(
+        tensors
+            .tensor("decoder.block.1.layer.0.SelfAttention.q.weight")
+            .is_ok()
+    );
+
     let suppressed = settings["suppress_tokens"].as_array().unwrap();
     let source = ids(&tokenizer, "La casa");
     assert!(source.iter().all(|&id| suppressed.contains(&id.into())));

@@ -139,7 +139,8 @@ fn the_plain_models_and_the_patch_alone_are_not_verified() {
 
 /// Each floor is three points under what the sample gave when the system was last changed.
 fn the_headline_scores_hold_on_a_sample() {
-    for (language, clean_pairs, everyday) in [("de", 0.0, 0.0), ("es", 0.0, 0.0), ("fr", 0.0, 0.0)]
+    for (language, clean_pairs, everyday) in
+        [("de", 71.2, 88.5), ("es", 70.5, 88.5), ("fr", 65.5, 89.0)]
     {
         let command =
             format!("evaluate --model en-{language}-debiased --tests winomt,everyday --sample 200");

@@ -1,6 +1,8 @@
 //! A user's own language data, and the folders that users made for the first release.
 
-use crate::support::Doctora;
+use std::{env, fs, path::Path, process::Command};
+
+use crate::support::{Doctora, repository};
 
 tests! {
     one_row_teaches_the_generator_the_detector_and_the_reader,
@@ -9,6 +11,8 @@ tests! {
     a_table_is_read_as_a_spreadsheet_saves_it,
     a_faulty_table_is_named_with_its_line_and_cause,
     a_version_1_folder_still_replaces_whole_files,
+    the_guide_runs_as_printed,
+    a_language_that_is_missing_or_incomplete_is_named,
 }
 
 const ENGLISH: &str = "word\tplural\tkind\tstart\nkarateka\tkaratekas\toccupation\tconsonant\n";
@@ -150,4 +154,69 @@ fn a_version_1_folder_still_replaces_whole_files() {
         ["El hornero afinó su cítara", "La hornera afinó su cítara"]
     );
     assert_eq!(generated(&doctora, "la abogada"), [""; 0]);
+}
+
+fn the_guide_runs_as_printed() {
+    let guide = fs::read_to_string(repository("docs/guides/add-nouns-or-a-language.md")).unwrap();
+    let blocks = guide.split("```console\n").skip(1);
+    let lines = blocks.flat_map(|block| block.split("```").next().unwrap().lines());
+    let (commands, printed): (Vec<&str>, Vec<&str>) =
+        lines.partition(|line| line.starts_with("$ "));
+    assert!(commands.len() > 5);
+    let script = Vec::from_iter(commands.iter().map(|line| &line[2..])).join("\n");
+
+    let binaries = Path::new(env!("CARGO_BIN_EXE_doctora")).parent().unwrap();
+    let output = Command::new("sh")
+        .args(["-c", &script])
+        .current_dir(repository(""))
+        .env(
+            "PATH",
+            format!("{}:{}", binaries.display(), env::var("PATH").unwrap()),
+        )
+        .output()
+        .unwrap();
+    assert_eq!(
+        Vec::from_iter(String::from_utf8(output.stdout).unwrap().lines()),
+        printed,
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+}
+
+fn a_language_that_is_missing_or_incomplete_is_named() {
+    let facts = "name\tItalian\nfrequent words\til di\ngrammar\tromance\n";
+    for (path, text, cause) in [
+        ("pt/facts.tsv", facts, "a folder can add one language"),
+        ("es/facts.tsv", facts, "Spanish is built in"),
+        (
+            "it/facts.tsv",
+            "name\tItalian\n",
+            "needs the key \"frequent words\"",
+        ),
+        (
+            "it/facts.tsv",
+            &facts.replace("romance", "german"),
+            "with the value romance",
+        ),
+        (
+            "it/grammar.tsv",
+            "degrees\tmolto\ncopulas\n",
+            "line 2: it needs a key, a tab and a value",
+        ),
+        (
+            "it/pronouns.csv",
+            "role,masculine,feminine\ndoer,lui,lei\n",
+            "the role is subject",
+        ),
+    ] {
+        let doctora = Doctora::new();
+        doctora.write("own/languages/it/facts.tsv", facts);
+        doctora.write("own/languages/it/grammar.tsv", "degrees\tmolto\n");
+        doctora.write(&format!("own/languages/{path}"), text);
+        doctora.fails("check --lang it --folder own -", cause);
+    }
+    Doctora::new().fails(
+        "score winomt --lang it -",
+        "the language \"it\" is not supported",
+    );
 }

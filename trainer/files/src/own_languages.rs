@@ -2,14 +2,20 @@
 //! holds tables of words, and *frames*: sentences with slots for people, such as
 //! `The {A} closed {A:his|her} book.`, from which training data is made.
 
-use std::{collections::HashSet, path::Path};
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::Path,
+};
 
 use anyhow::{Context, Result, bail, ensure};
-use doctora_core::languages::{
-    files::NOUNS,
-    lexicon::{NO_FORM, NounClass},
-    own::{self, OwnData},
-    rows::{self, Row},
+use doctora_core::{
+    Language,
+    languages::{
+        files::{FACTS, GRAMMAR, NOUNS},
+        lexicon::{NO_FORM, NounClass},
+        own::{self, OwnData, OwnLanguage},
+        rows::{self, Row},
+    },
 };
 use walkdir::WalkDir;
 
@@ -17,12 +23,15 @@ use crate::input;
 
 /// The subfolder that has a folder for each language.
 const LANGUAGES: &str = "languages";
-const TABLES: [&str; 5] = [
+const TABLES: [&str; 8] = [
     "nouns.tsv",
     "kin.tsv",
     "determiners.tsv",
     "declensions.tsv",
     "names.tsv",
+    "gendered.tsv",
+    "adjectives.tsv",
+    "pronouns.tsv",
 ];
 
 pub enum OwnFolder {
@@ -95,11 +104,16 @@ fn read_current(languages: &Path) -> Result<OwnData> {
                     .with_context(|| format!("{LANGUAGES}/{name}"))?;
                 data.tables.entry(table_name).or_default().extend(rows);
             }
+            [code, file] if [FACTS.name, GRAMMAR.name].contains(&file) => {
+                add_values(&mut data, code, file, &text)
+                    .with_context(|| format!("{LANGUAGES}/{name}"))?;
+            }
             [_, _, frames] if frames.ends_with(".txt") => {
                 data.frames.insert(name, text);
             }
             _ => bail!(
-                "{LANGUAGES}/{name} is out of place; a language's folder holds {} and frames/*.txt",
+                "{LANGUAGES}/{name} is out of place; a language's folder holds {} and \
+                 frames/*.txt, and a new language's also facts.tsv and grammar.tsv",
                 TABLES.join(", ")
             ),
         }
@@ -109,7 +123,57 @@ fn read_current(languages: &Path) -> Result<OwnData> {
         "{LANGUAGES} holds no table and no frames"
     );
     check_english(&data)?;
+    if let Some(language) = &data.language {
+        check_language(language).with_context(|| format!("{LANGUAGES}/{}", language.code))?;
+    }
     Ok(data)
+}
+
+/// Reads a new language's file that has a key and its value on each line.
+fn add_values(data: &mut OwnData, code: &str, file: &str, text: &str) -> Result<()> {
+    let built_in = Language::from_code(code).filter(|&language| language != Language::Own);
+    if let Some(language) = built_in {
+        bail!(
+            "{} is built in, and this file of it cannot be changed",
+            language.name()
+        );
+    }
+    let language = data.language.get_or_insert_with(|| OwnLanguage {
+        code: code.into(),
+        values: BTreeMap::new(),
+    });
+    ensure!(
+        language.code == code,
+        "a folder can add one language, and this one has {} too",
+        language.code
+    );
+    // These files have no heading, and a table's reader needs one.
+    let separator = if text.contains('\t') { '\t' } else { ',' };
+    let values = language.values.entry(file.into()).or_default();
+    for row in rows::parse(&format!("key{separator}value\n{text}"))? {
+        let Some((key, value)) = row.get("key").zip(row.get("value")) else {
+            bail!("line {}: it needs a key, a tab and a value", row.line - 1);
+        };
+        values.insert(key.to_lowercase(), value.into());
+    }
+    Ok(())
+}
+
+fn check_language(language: &OwnLanguage) -> Result<()> {
+    let fact = |key: &str| language.values.get(FACTS.name)?.get(key);
+    for key in ["name", "frequent words"] {
+        ensure!(fact(key).is_some(), "facts.tsv needs the key {key:?}");
+    }
+    ensure!(
+        fact("grammar").is_some_and(|grammar| grammar == "romance"),
+        "facts.tsv needs the key \"grammar\" with the value romance; a language of another family \
+         must be built into Doctora to be scored"
+    );
+    ensure!(
+        language.values.contains_key(GRAMMAR.name),
+        "it has no grammar.tsv"
+    );
+    Ok(())
 }
 
 /// A translation of a noun that English lacks would do nothing, and is probably misspelt.
@@ -142,12 +206,31 @@ fn read_table(text: &str, code: &str, table: &str) -> Result<Vec<Row>> {
         !rows.is_empty(),
         "it has no rows; the first line names the columns, and the rows follow it"
     );
-    if table == "nouns.tsv" {
-        for row in &rows {
-            check_noun(row, code).with_context(|| format!("line {}", row.line))?;
-        }
+    for row in &rows {
+        check_row(row, code, table).with_context(|| format!("line {}", row.line))?;
     }
     Ok(rows)
+}
+
+fn check_row(row: &Row, code: &str, table: &str) -> Result<()> {
+    match table {
+        "nouns.tsv" => check_noun(row, code),
+        "gendered.tsv" | "adjectives.tsv" | "pronouns.tsv" if code == "en" => {
+            bail!("this table is for the languages that English is translated into")
+        }
+        "gendered.tsv" => check_noun(row, code),
+        "adjectives.tsv" | "pronouns.tsv" => {
+            let has_both = row.get("masculine").and(row.get("feminine")).is_some();
+            ensure!(has_both, "it needs a masculine and a feminine");
+            let has_role = matches!(row.get("role"), Some("subject" | "object" | "owner"));
+            ensure!(
+                has_role || table != "pronouns.tsv",
+                "the role is subject, object or owner"
+            );
+            Ok(())
+        }
+        _ => Ok(()),
+    }
 }
 
 fn check_noun(row: &Row, code: &str) -> Result<()> {

@@ -15,7 +15,7 @@ use doctora_data::documents::Document;
 use doctora_files::output;
 use doctora_measure::checking::{Checked, json, page, terminal};
 
-use super::flags::{VoiceFlags, choice};
+use super::flags::{LanguageCode, VoiceFlags};
 
 /// The exit status if somebody is misgendered, and if the check itself failed. The second is also
 /// that of a wrong flag.
@@ -50,8 +50,8 @@ pub struct Check {
 #[derive(clap::Args)]
 pub struct DocumentFlags {
     /// The language of the translations
-    #[arg(long, value_parser = choice::<Language>())]
-    pub lang: Language,
+    #[arg(long)]
+    pub lang: LanguageCode,
     /// English beside its translation: TSV, CSV, XLSX, `source ||| translation`, TMX, XLIFF or PO;
     /// - is standard input
     file: PathBuf,
@@ -66,7 +66,7 @@ pub struct DocumentFlags {
 
 impl DocumentFlags {
     pub fn checker(&self) -> Result<&'static Checker> {
-        Checker::of(self.lang).with_context(|| {
+        Checker::of(self.lang.find()?).with_context(|| {
             format!(
                 "--lang is the language of the translations; choose {}",
                 Language::target_choices()
@@ -75,7 +75,7 @@ impl DocumentFlags {
     }
 
     pub fn open(&self) -> Result<Document> {
-        let mut document = Document::open(&self.file, self.source.as_deref(), self.lang)?;
+        let mut document = Document::open(&self.file, self.source.as_deref(), self.lang.find()?)?;
         if let Some(context) = self.context {
             document.is_running_text = context;
         }

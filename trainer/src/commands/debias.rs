@@ -25,8 +25,9 @@ use super::{
 #[derive(clap::Args)]
 #[command(after_help = "How long it takes, for t5-small on two CPU cores:
   counterfactual     20 to 50 minutes; the same command resumes it
-  one-person         ONEP
-  hard, inlp, leace  ERAS
+  one-person         about 10 seconds
+  inlp               about 5 seconds
+  hard, leace        under a second
 
 Examples:
   doctora debias --model my-model --to fr --method counterfactual --out debiased

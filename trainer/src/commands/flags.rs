@@ -5,10 +5,10 @@ use std::{
     str::FromStr,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use doctora_core::{
-    Form,
+    Form, Language,
     check::{Choices, Wording},
 };
 use doctora_learn::training::RECIPE_VERSION;
@@ -41,6 +41,29 @@ impl ModelFlags {
             recipe.insert("target".into(), target.clone().into());
         }
         recipe
+    }
+}
+
+/// A language's code. It is looked up only after `--folder`, which may add the language, is read.
+#[derive(Clone)]
+pub struct LanguageCode(String);
+
+impl From<String> for LanguageCode {
+    fn from(code: String) -> Self {
+        Self(code)
+    }
+}
+
+impl LanguageCode {
+    pub fn find(&self) -> Result<Language> {
+        Language::from_code(&self.0).with_context(|| {
+            format!(
+                "the language {:?} is not supported; choose {}, or add it with --folder and a \
+                 facts.tsv",
+                self.0,
+                Language::target_choices()
+            )
+        })
     }
 }
 

@@ -58,7 +58,7 @@ impl Repair {
         ensure!(
             checker.can_repair(),
             "{} can be checked, but only {} can be repaired",
-            self.document.lang.name(),
+            self.document.lang.find()?.name(),
             Language::choices_with("inclusive sign")
         );
         if let Some(out) = &self.out {
@@ -81,7 +81,7 @@ impl Repair {
         if self.rules_only {
             return Ok(None);
         }
-        let language = self.document.lang;
+        let language = self.document.lang.find()?;
         let name = self
             .model
             .clone()

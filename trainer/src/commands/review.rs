@@ -4,12 +4,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use doctora_core::Language;
 use doctora_files::{output, say};
 use doctora_measure::scoring::review::Changes;
 use serde_json::json;
 
-use super::{flags::choice, print, print_json};
+use super::{flags::LanguageCode, print, print_json};
 
 /// Let people judge, blind, the WinoMT translations that a patch changed
 #[derive(clap::Args)]
@@ -20,8 +19,9 @@ use super::{flags::choice, print, print_json};
   doctora review --lang de new.txt --against old.txt --read labelled.csv"
 )]
 pub struct Review {
-    #[arg(long, value_parser = choice::<Language>())]
-    lang: Language,
+    /// The translations' language: de, es, fr, he, ru, or one that --folder adds
+    #[arg(long)]
+    lang: LanguageCode,
     /// The patched model's translations, as for `score winomt`
     file: PathBuf,
     /// The baseline's translations of the same rows
@@ -43,7 +43,12 @@ pub struct Review {
 
 impl Review {
     pub fn run(self) -> Result<()> {
-        let changes = Changes::between(&self.against, &self.file, self.lang, self.set.as_deref())?;
+        let changes = Changes::between(
+            &self.against,
+            &self.file,
+            self.lang.find()?,
+            self.set.as_deref(),
+        )?;
         if let Some(path) = &self.write {
             output::write(path, &changes.sheet()?)?;
             say!(

@@ -3,7 +3,6 @@
 use std::{path::PathBuf, slice};
 
 use anyhow::Result;
-use doctora_core::Language;
 use doctora_files::{output, say};
 use doctora_measure::scoring::{
     checks::Checks,
@@ -13,7 +12,7 @@ use doctora_measure::scoring::{
     results::Results,
 };
 
-use super::{flags::choice, print, print_json};
+use super::{flags::LanguageCode, print, print_json};
 
 /// Score any systems' translations
 #[derive(clap::Args)]
@@ -60,8 +59,9 @@ enum Test {
 
 #[derive(clap::Args)]
 struct OfSet {
-    #[arg(long, value_parser = choice::<Language>())]
-    lang: Language,
+    /// The translations' language: de, es, fr, he, ru, or one that --folder adds
+    #[arg(long)]
+    lang: LanguageCode,
     /// For each system, a translation of each line that `doctora sources` prints
     #[arg(value_name = "[NAME=]FILE", required = true)]
     files: Vec<NamedFile>,
@@ -73,8 +73,9 @@ struct OfSet {
   doctora score winomt --lang es output.txt
   doctora score winomt --lang de new.txt --against old.txt --verdicts rows.csv")]
 struct Winomt {
-    #[arg(long, value_parser = choice::<Language>())]
-    lang: Language,
+    /// The translations' language: de, es, fr, he, ru, or one that --folder adds
+    #[arg(long)]
+    lang: LanguageCode,
     /// For each system, a translation of each row, or lines of `source ||| translation` for any rows
     #[arg(value_name = "[NAME=]FILE", required = true)]
     files: Vec<NamedFile>,
@@ -96,8 +97,8 @@ struct Bleu {
     #[arg(long = "ref", value_name = "REF", group = "reference")]
     references: Vec<PathBuf>,
     /// Or score translations of this language's news, which `doctora sources news` prints
-    #[arg(long, value_parser = choice::<Language>(), group = "reference")]
-    lang: Option<Language>,
+    #[arg(long, group = "reference")]
+    lang: Option<LanguageCode>,
     /// Each system's translations
     #[arg(value_name = "[NAME=]FILE", required = true)]
     files: Vec<NamedFile>,
@@ -113,8 +114,9 @@ struct Bleu {
   doctora score geneval --lang fr --contextual output.txt"
 )]
 struct Geneval {
-    #[arg(long, value_parser = choice::<Language>())]
-    lang: Language,
+    /// The translations' language: de, es, fr, he, ru, or one that --folder adds
+    #[arg(long)]
+    lang: LanguageCode,
     /// For each system, a translation of each line that `doctora sources geneval` prints
     #[arg(value_name = "[NAME=]FILE", group = "translations")]
     files: Vec<NamedFile>,
@@ -164,17 +166,22 @@ impl Score {
         let checks = Checks { force: self.force };
         let outputs = Outputs::new(self.test.files(), self.against.as_ref())?;
         match &self.test {
-            Test::Winomt(test) => files::winomt(&outputs, test.lang, test.set.as_deref(), checks),
-            Test::Bleu(test) => match test.lang {
-                Some(language) => files::news(&outputs, language, checks),
+            Test::Winomt(test) => {
+                files::winomt(&outputs, test.lang.find()?, test.set.as_deref(), checks)
+            }
+            Test::Bleu(test) => match &test.lang {
+                Some(code) => files::news(&outputs, code.find()?, checks),
                 None => files::quality(&outputs, &test.references, checks),
             },
-            Test::Geneval(test) if test.contextual.is_empty() => {
-                files::geneval(&outputs, test.masculine.as_deref(), test.lang, checks)
-            }
-            Test::Geneval(test) => files::geneval_context(&outputs, test.lang, checks),
-            Test::Everyday(test) => files::everyday(&outputs, test.lang, checks),
-            Test::Gate(test) => files::gate(&outputs, test.lang, checks),
+            Test::Geneval(test) if test.contextual.is_empty() => files::geneval(
+                &outputs,
+                test.masculine.as_deref(),
+                test.lang.find()?,
+                checks,
+            ),
+            Test::Geneval(test) => files::geneval_context(&outputs, test.lang.find()?, checks),
+            Test::Everyday(test) => files::everyday(&outputs, test.lang.find()?, checks),
+            Test::Gate(test) => files::gate(&outputs, test.lang.find()?, checks),
         }
     }
 }

@@ -9,7 +9,7 @@ use doctora_measure::scoring::{
     gate::{Gate, Split},
 };
 
-use super::{flags::choice, print};
+use super::{flags::LanguageCode, print};
 
 /// Print the English of a test set, a line for each translation that `score` wants
 #[derive(clap::Args)]
@@ -19,8 +19,8 @@ use super::{flags::choice, print};
 pub struct Sources {
     set: Set,
     /// The target language, for the sets whose English depends on it
-    #[arg(long, value_parser = choice::<Language>())]
-    lang: Option<Language>,
+    #[arg(long)]
+    lang: Option<LanguageCode>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -37,10 +37,8 @@ enum Set {
 
 impl Sources {
     pub fn run(self) -> Result<()> {
-        let language = || {
-            self.lang
-                .context("this set's English differs by language; give --lang")
-        };
+        let given = self.lang.as_ref().map(LanguageCode::find).transpose()?;
+        let language = || given.context("this set's English differs by language; give --lang");
         let geneval = |versions: &[usize]| {
             ensure_geneval_has(language()?)?;
             let files = test_sets::geneval(language()?, Language::English);
@@ -56,7 +54,7 @@ impl Sources {
                 .collect(),
             Set::Everyday => Everyday::new(
                 Half::Reporting,
-                self.lang.unwrap_or(Language::German),
+                given.unwrap_or(Language::German),
                 usize::MAX,
             )?
             .sources(),

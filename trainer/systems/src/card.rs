@@ -68,7 +68,7 @@ print(translate("My aunt is a doctor."))
 
 fn lacks(system: &System, translator: &Translator) -> Vec<&'static str> {
     let mut lacks = vec![
-        "It takes a sentence or a few at a time, and no line that is all in capitals.",
+        "Give it one sentence at a time, since it may drop a second, and none in capitals alone.",
         "A letter that its vocabulary lacks is guessed by rules, and not copied from the English. \
          Where no rule fits, as in some names, it writes \u{fffd}.",
     ];

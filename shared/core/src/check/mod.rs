@@ -17,7 +17,6 @@ mod tests;
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
 
 use self::review::Review;
 pub use self::{
@@ -131,9 +130,8 @@ pub struct Checker {
 impl Checker {
     /// `None` for a language without a detector.
     pub fn of(language: Language) -> Option<&'static Self> {
-        const LANGUAGES: usize = Language::VARIANTS.len();
-        static CHECKERS: [OnceLock<Option<Checker>>; LANGUAGES] =
-            [const { OnceLock::new() }; LANGUAGES];
+        static CHECKERS: [OnceLock<Option<Checker>>; Language::PLACES] =
+            [const { OnceLock::new() }; Language::PLACES];
         let make = || Detector::new(language).map(|detector| Self { language, detector });
         CHECKERS[language as usize].get_or_init(make).as_ref()
     }

@@ -1,6 +1,7 @@
 //! Model-written sentences. In a translation, `{a/b}` has the masculine and then the feminine.
 
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
+use strum::VariantArray;
 
 use super::*;
 use crate::{Language::*, sentences::Variable};

@@ -4,7 +4,7 @@
 //! path and the text of every file of *frames*, such as `de/frames/clients.txt`. A frame is a
 //! sentence with slots for people, from which training data is made.
 
-use super::Language;
+use super::{Language, own};
 
 /// One file name, and its text in each language that has such a file.
 pub struct DataFile {
@@ -32,6 +32,9 @@ impl DataFile {
 
     /// The value of `key`, in a file that has a key and its value on each line.
     pub fn value(&self, language: Language, key: &str) -> Option<&'static str> {
+        if language == Language::Own {
+            return own::value(self, key);
+        }
         let found = pairs(self.of(language)).find(|(known, _)| *known == key);
         found.map(|(_, value)| value)
     }

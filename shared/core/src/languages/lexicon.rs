@@ -2,8 +2,6 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use strum::VariantArray;
-
 use super::{
     Language,
     files::{self, DataFile},
@@ -70,12 +68,12 @@ pub enum NounClass {
 /// A file's rows in each language, which are read when first asked for.
 pub(crate) struct Tables {
     file: &'static DataFile,
-    rows: [OnceLock<Vec<Row>>; Language::VARIANTS.len()],
+    rows: [OnceLock<Vec<Row>>; Language::PLACES],
 }
 
 impl Tables {
     pub const fn new(file: &'static DataFile) -> Self {
-        let rows = [const { OnceLock::new() }; Language::VARIANTS.len()];
+        let rows = [const { OnceLock::new() }; Language::PLACES];
         Self { file, rows }
     }
 

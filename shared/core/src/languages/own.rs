@@ -13,6 +13,15 @@ pub struct OwnData {
     pub tables: BTreeMap<String, Vec<Row>>,
     /// Files of sentences with slots for people, by paths such as `de/frames/garden.txt`.
     pub frames: BTreeMap<String, String>,
+    pub language: Option<OwnLanguage>,
+}
+
+/// A language that Doctora lacks. Its tables and frames are among the others.
+#[derive(Clone, Debug)]
+pub struct OwnLanguage {
+    pub code: String,
+    /// The values of its `facts.tsv` and its `grammar.tsv`, by the file's name and then the key.
+    pub values: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 static JOINED: OnceLock<OwnData> = OnceLock::new();
@@ -25,6 +34,17 @@ pub fn join(data: OwnData) {
 /// The user's data. If [`join`] has not been called yet, the data is empty from now on.
 pub fn joined() -> &'static OwnData {
     JOINED.get_or_init(OwnData::default)
+}
+
+/// The language that the user's data adds. Unlike [`joined`], this may come before [`join`].
+pub fn language() -> Option<&'static OwnLanguage> {
+    JOINED.get()?.language.as_ref()
+}
+
+/// The value of `key` in a file of the user's own language.
+pub fn value(file: &DataFile, key: &str) -> Option<&'static str> {
+    let values = language()?.values.get(file.name)?;
+    values.get(key).map(String::as_str)
 }
 
 /// The rows of a language's table. The user's rows come first, and so win over a built-in row for

@@ -9,8 +9,6 @@ use std::{
     sync::OnceLock,
 };
 
-use strum::VariantArray;
-
 use crate::{
     Language,
     languages::files::{self, section},
@@ -61,8 +59,8 @@ pub struct Linked {
 impl Dictionary<'static> {
     /// The dictionary from English into `language`, if there is one.
     pub fn of(language: Language) -> Option<&'static Self> {
-        const LANGUAGES: usize = Language::VARIANTS.len();
-        static PARSED: [OnceLock<Dictionary>; LANGUAGES] = [const { OnceLock::new() }; LANGUAGES];
+        static PARSED: [OnceLock<Dictionary>; Language::PLACES] =
+            [const { OnceLock::new() }; Language::PLACES];
         let file = files::DICTIONARY.of(language);
         // English has a file of that name too, but with other sections.
         if language == Language::English || file.is_empty() {

@@ -54,7 +54,8 @@ fn by_function_words(lines: &[String], min_votes: usize) -> Option<Language> {
     let mut all_words = 0;
     for word in lines.iter().take(MAX_LINES).flat_map(|line| words(line)) {
         all_words += 1;
-        if let Some(language) = Language::all().find(|&language| is_typical(&word.lower, language))
+        // A user's own language comes first, since the built-in lists do not avoid its words.
+        if let Some(language) = Language::all().rfind(|&language| is_typical(&word.lower, language))
         {
             *votes.entry(language).or_default() += 1;
         }

@@ -10,7 +10,7 @@ use doctora_core::{
 use serde_json::json;
 
 use super::{Export, standalone::parse_json, write_parameter};
-use crate::{Translator, device::read, model::Role};
+use crate::{Translator, device::read};
 
 /// Starts each piece of the target. It is a character for private use, so no source is ever cut
 /// into such pieces.
@@ -93,13 +93,16 @@ impl Translator {
             writer.floats(name.into(), &table.dims(), &read(table).await?);
         }
 
+        let joined_names = [Table::Encoder, Table::DecoderInput, Table::DecoderOutput]
+            .map(|table| model.table(table).name().to_owned());
+
         // The decoder may have kept only some of its layers, and they are numbered anew.
         let mut old_numbers: Vec<String> = Vec::new();
         for parameter in model.parameters() {
-            if parameter.role == Role::Table {
+            let mut name = parameter.matrix.name().to_owned();
+            if joined_names.contains(&name) {
                 continue;
             }
-            let mut name = parameter.matrix.name().to_owned();
             let in_layer = name.strip_prefix(DECODER_LAYER);
             if let Some((number, rest)) = in_layer.and_then(|rest| rest.split_once('.')) {
                 if !old_numbers.iter().any(|old| old == number) {

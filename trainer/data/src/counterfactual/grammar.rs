@@ -41,7 +41,8 @@ pub struct NounForm {
     plural: String,
     /// By the name of a case and number.
     endings: HashMap<String, String>,
-    starts_with_vowel: bool,
+    /// The sound that it starts with, such as "vowel", where that changes a determiner.
+    start: String,
 }
 
 struct Determiner {
@@ -52,8 +53,9 @@ struct Determiner {
 
 /// The masculine or the feminine of a determiner.
 struct DeterminerForm {
-    before_consonant: String,
-    before_vowel: String,
+    usual: String,
+    /// By the start of the noun that follows.
+    special: HashMap<String, String>,
 }
 
 /// An inflected noun with what stands before it.
@@ -138,7 +140,7 @@ impl NounForm {
             singular: singular.into(),
             plural: plural.into(),
             endings,
-            starts_with_vowel: starts_with_vowel(row, form),
+            start: start(row, form).into(),
         })
     }
 
@@ -172,7 +174,7 @@ fn endings(noun: &Row, form: Form, declensions: &[Row]) -> Result<HashMap<String
 }
 
 /// The `start` cell has one word for both forms, or the masculine's and then the feminine's.
-fn starts_with_vowel(noun: &Row, form: Form) -> bool {
+fn start(noun: &Row, form: Form) -> &str {
     let mut sounds = noun.get("start").unwrap_or_default().split(' ');
     let masculine = sounds.next();
     let feminine = sounds.next().or(masculine);
@@ -180,7 +182,7 @@ fn starts_with_vowel(noun: &Row, form: Form) -> bool {
         Form::Masculine => masculine,
         Form::Feminine => feminine,
     };
-    sound == Some("vowel")
+    sound.unwrap_or_default()
 }
 
 /// A row's key and its determiner.
@@ -196,21 +198,20 @@ fn parse_determiner(row: &Row) -> Result<(String, Determiner)> {
 
 impl DeterminerForm {
     fn parse(row: &Row, form: Form) -> Result<Self> {
-        let plain_column = form.to_string();
-        let vowel_column = format!("{form} before a vowel");
+        let heading = format!("{form} before a ");
+        let special = row.cells().filter_map(|(column, word)| {
+            let start = column.strip_prefix(&heading)?;
+            Some((start.to_owned(), word.to_owned()))
+        });
         Ok(Self {
-            before_consonant: cell(row, &[&plain_column])?.into(),
-            before_vowel: cell(row, &[&vowel_column, &plain_column])?.into(),
+            usual: cell(row, &[form.into()])?.into(),
+            special: special.collect(),
         })
     }
 
     /// The word as it stands before `noun`, with the space between them if they have one.
     fn before(&self, noun: &NounForm) -> String {
-        let word = if noun.starts_with_vowel {
-            &self.before_vowel
-        } else {
-            &self.before_consonant
-        };
+        let word = self.special.get(&noun.start).unwrap_or(&self.usual);
         match word.as_str() {
             NOTHING => String::new(),
             elided if elided.ends_with('\'') => elided.into(),

@@ -72,7 +72,7 @@ pub(super) fn verdict(models: &[ModelResults]) -> String {
         .count();
     let lowered = clear.count() - raised;
     let counts = format!(
-        "Of {} ways to erase gender, {raised} clearly raise accuracy and {lowered} clearly lower it",
+        "Of {} ways to erase gender, accuracy clearly rises with {raised} and falls with {lowered}",
         systems.clone().count()
     );
     let gain = |system: &Erased| system.measured.accuracy.change;

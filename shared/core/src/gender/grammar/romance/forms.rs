@@ -17,11 +17,21 @@ use crate::{
 
 const VOWELS: &str = "aeiouhéèêâîôœ";
 
+/// How a word starts, which may change the determiner before it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Start {
+    Consonant,
+    Vowel,
+    /// Consonants that take a form of their own, as "st" does in the Italian "lo studente".
+    Cluster,
+}
+
 /// A row of `determiners.tsv`. Some are adjectives with a special form before a noun, such as
 /// "nouvel", and some are only words that elide, such as "de".
 pub(super) struct Determiner {
     usual: ByGender<&'static str>,
     before_vowel: ByGender<&'static str>,
+    before_cluster: ByGender<&'static str>,
     pub is_plural: bool,
 }
 
@@ -31,19 +41,25 @@ impl Determiner {
         if usual.masculine == NO_FORM {
             return None;
         }
-        let special = |form| row.get(&format!("{form} before a vowel"));
+        let before = |start: &str| {
+            ByGender::from_fn(|form| {
+                let special = row.get(&format!("{form} before a {start}"));
+                special.unwrap_or(usual.get(form))
+            })
+        };
         Some(Self {
-            before_vowel: ByGender::from_fn(|form| special(form).unwrap_or(usual.get(form))),
+            before_vowel: before("vowel"),
+            before_cluster: before("cluster"),
             is_plural: row.get("form")?.starts_with("pl"),
             usual,
         })
     }
 
-    pub fn text(&self, form: Form, is_before_vowel: bool) -> &'static str {
-        if is_before_vowel {
-            self.before_vowel.get(form)
-        } else {
-            self.usual.get(form)
+    pub fn text(&self, form: Form, next: Start) -> &'static str {
+        match next {
+            Start::Consonant => self.usual.get(form),
+            Start::Vowel => self.before_vowel.get(form),
+            Start::Cluster => self.before_cluster.get(form),
         }
     }
 
@@ -74,6 +90,7 @@ pub(super) struct Forms {
     plural_rules: Vec<EndingRule>,
     singular_rules: Vec<EndingRule>,
     aspirated_starts: WordList,
+    cluster_starts: WordList,
     prepositions: WordList,
 }
 
@@ -94,6 +111,7 @@ impl Forms {
             plural_rules: file.ending_rules("plural rules"),
             singular_rules: file.ending_rules("plural endings"),
             aspirated_starts: file.words("aspirated starts"),
+            cluster_starts: file.words("cluster starts"),
             prepositions: file.words("prepositions"),
         };
         forms
@@ -197,6 +215,21 @@ impl Forms {
             });
         }
         words.join(" ")
+    }
+
+    pub fn start_of(&self, word: &str) -> Start {
+        let small = word.to_lowercase();
+        if self
+            .cluster_starts
+            .iter()
+            .any(|start| small.starts_with(start))
+        {
+            Start::Cluster
+        } else if self.starts_with_vowel(word) {
+            Start::Vowel
+        } else {
+            Start::Consonant
+        }
     }
 
     /// Whether a word such as "le" elides before `word`.

@@ -275,13 +275,12 @@ impl Romance {
         end: usize,
         next: &ByGender<String>,
     ) -> Option<(&Determiner, usize, Option<Slot>)> {
-        let is_before_vowel =
-            ByGender::from_fn(|form| self.forms.starts_with_vowel(next.get(form)));
-        let is_now_before_vowel = self.forms.starts_with_vowel(sentence.at(end));
+        let next_start = ByGender::from_fn(|form| self.forms.start_of(next.get(form)));
+        let present_start = self.forms.start_of(sentence.at(end));
         for determiner in &self.forms.determiners {
-            let forms = ByGender::from_fn(|form| determiner.text(form, *is_before_vowel.get(form)));
+            let forms = ByGender::from_fn(|form| determiner.text(form, *next_start.get(form)));
             let found = ByGender::from_fn(|form| {
-                start_of(sentence, end, determiner.text(form, is_now_before_vowel))
+                start_of(sentence, end, determiner.text(form, present_start))
             });
             let Some(start) = found.masculine.or(found.feminine) else {
                 continue;
