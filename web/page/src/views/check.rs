@@ -48,11 +48,24 @@ pub fn Check(choices: Choices) -> AnyView {
         <section class="beside">
             <label class="field">
                 <span class="hint">"English"</span>
-                <textarea id="checked-source" rows="3" lang="en" spellcheck="false" bind:value=choices.checked_source />
+                <textarea
+                    id="checked-source"
+                    rows="3"
+                    lang="en"
+                    spellcheck="false"
+                    bind:value=choices.checked_source
+                />
             </label>
             <label class="field">
                 <span class="hint">"Translation"</span>
-                <textarea id="checked-translation" rows="3" lang=language dir="auto" spellcheck="false" bind:value=choices.checked_translation />
+                <textarea
+                    id="checked-translation"
+                    rows="3"
+                    lang=language
+                    dir="auto"
+                    spellcheck="false"
+                    bind:value=choices.checked_translation
+                />
             </label>
         </section>
         <div class="controls">
@@ -64,8 +77,8 @@ pub fn Check(choices: Choices) -> AnyView {
         <section>
             <p class="hint">
                 "Rules do the checking, so they miss some people and now and then err. For whole files, "
-                "and for a model to choose among the fixes, use " <code>"doctora check"</code> " and "
-                <code>"doctora repair"</code> "."
+                "and for a model to choose among the fixes, use " <code>"doctora check"</code>
+                " and " <code>"doctora repair"</code> "."
             </p>
         </section>
     }
@@ -76,7 +89,14 @@ pub fn Check(choices: Choices) -> AnyView {
 fn LanguageChoice(choices: Choices) -> AnyView {
     let languages = Language::all().filter(|language| language.fact("grammar").is_some());
     let radios = languages.map(|language| {
-        view! { <Choice group="into" setting=choices.checked_language value=language.to_string() label=language.name() /> }
+        view! {
+            <Choice
+                group="into"
+                setting=choices.checked_language
+                value=language.to_string()
+                label=language.name()
+            />
+        }
     });
     view! {
         <div class="segments" role="radiogroup" aria-label="The translation’s language">

@@ -208,9 +208,24 @@ pub fn UnstatedControls(choices: Choices) -> AnyView {
     view! {
         <Group legend="Unstated people" hint="How the debiased column writes them.">
             <div class="segments">
-                <Segment group="unstated" setting value=Wording::Masculine.to_string() label="Masculine" />
-                <Segment group="unstated" setting value=Wording::Feminine.to_string() label="Feminine" />
-                <Segment group="unstated" setting value=Wording::Inclusive.to_string() label="Inclusive" />
+                <Segment
+                    group="unstated"
+                    setting
+                    value=Wording::Masculine.to_string()
+                    label="Masculine"
+                />
+                <Segment
+                    group="unstated"
+                    setting
+                    value=Wording::Feminine.to_string()
+                    label="Feminine"
+                />
+                <Segment
+                    group="unstated"
+                    setting
+                    value=Wording::Inclusive.to_string()
+                    label="Inclusive"
+                />
             </div>
         </Group>
     }
