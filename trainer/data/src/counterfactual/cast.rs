@@ -114,6 +114,11 @@ impl Generator {
                 candidates.push(word.as_str());
             }
         }
+        // A user's language may have fewer family words than a frame has people.
+        if candidates.is_empty() {
+            let mut shared = self.english.kin.keys().map(String::as_str);
+            return shared.find(|word| self.target.kin.contains_key(*word));
+        }
         candidates.choose(rng).copied()
     }
 
