@@ -56,7 +56,16 @@ fn each_system_is_compared_with_the_baseline_as_it_is_alone() {
     let row = table.iter().find(is_wanted).unwrap();
     assert_eq!(row["score"], all["systems"][1]["accuracy"].to_string());
     assert!(row["signature"].starts_with(&format!("test:winomt|lang:de|lines:{rows}|data:")));
+    let by_name = doctora.json(&format!("{command} --against Amazon"));
+    assert_eq!(
+        [0, 1, 2].map(|place| &by_name["systems"][place]["name"]),
+        ["Amazon", "Google", "Microsoft"]
+    );
 
+    doctora.fails(
+        &format!("{command} --report both --verdicts both"),
+        "need a file each",
+    );
     doctora.fails(
         &format!("score winomt --lang de A={google} A={amazon}"),
         "two systems are called A",

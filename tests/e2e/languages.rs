@@ -187,6 +187,19 @@ fn a_language_that_is_missing_or_incomplete_is_named() {
     let facts = "name\tItalian\nfrequent words\til di\ngrammar\tromance\n";
     for (path, text, cause) in [
         ("pt/facts.tsv", facts, "a folder can add one language"),
+        (
+            "it/grammar.tsv",
+            "cluster start\tst\n",
+            "has the key \"cluster start\"",
+        ),
+        (
+            "it/nouns.csv",
+            "english,masculine,feminine,start\ncook,cuoco,cuoca,clustr\n",
+            "line 2: the start \"clustr\" is none of consonant, vowel",
+        ),
+        ("it/nouns.xlsx", "PK", "save it as CSV"),
+        ("it/Nouns.CSV", "english\n", "is out of place"),
+        ("spanish/nouns.csv", "english\n", "must be named es"),
         ("es/facts.tsv", facts, "Spanish is built in"),
         (
             "it/facts.tsv",

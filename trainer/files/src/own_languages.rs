@@ -3,7 +3,7 @@
 //! `The {A} closed {A:his|her} book.`, from which training data is made.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     path::Path,
 };
 
@@ -74,6 +74,11 @@ fn text_files(folder: &Path) -> Result<Vec<TextFile>> {
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let path = entry.context("cannot read the folder")?.into_path();
+        ensure!(
+            !is_workbook_of_table(&path),
+            "{} is a workbook; save it as CSV in UTF-8",
+            path.display()
+        );
         if !is_text_file(&path) {
             continue;
         }
@@ -89,8 +94,18 @@ fn is_text_file(path: &Path) -> bool {
     // Editors and macOS leave hidden files beside the real ones.
     let name = path.file_name().unwrap_or_default();
     let is_hidden = name.to_string_lossy().starts_with('.');
-    let extension = path.extension().unwrap_or_default();
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     !is_hidden && matches!(extension.to_str(), Some("tsv" | "csv" | "txt"))
+}
+
+/// Whether it is a file such as `nouns.xlsx`, with no table saved from it beside it.
+fn is_workbook_of_table(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let as_table = path.with_extension("tsv");
+    matches!(extension.to_str(), Some("xlsx" | "xls" | "ods"))
+        && TABLES.iter().any(|table| as_table.ends_with(table))
+        && !as_table.exists()
+        && !path.with_extension("csv").exists()
 }
 
 fn read_current(languages: &Path) -> Result<OwnData> {
@@ -98,6 +113,15 @@ fn read_current(languages: &Path) -> Result<OwnData> {
     for TextFile { name, text } in text_files(languages)? {
         let table_name = name.replace(".csv", ".tsv");
         let components: Vec<&str> = table_name.split('/').collect();
+        if let Some(language) = Language::from_label(components[0])
+            && language.code() != components[0]
+        {
+            bail!(
+                "{LANGUAGES}/{} must be named {language} to add to {}",
+                components[0],
+                language.name()
+            );
+        }
         match components[..] {
             [code, table] if TABLES.contains(&table) => {
                 let rows = read_table(&text, code, table)
@@ -119,10 +143,11 @@ fn read_current(languages: &Path) -> Result<OwnData> {
         }
     }
     ensure!(
-        !data.tables.is_empty() || !data.frames.is_empty(),
+        !data.tables.is_empty() || !data.frames.is_empty() || data.language.is_some(),
         "{LANGUAGES} holds no table and no frames"
     );
     check_english(&data)?;
+    check_starts(&data)?;
     if let Some(language) = &data.language {
         check_language(language).with_context(|| format!("{LANGUAGES}/{}", language.code))?;
     }
@@ -169,10 +194,44 @@ fn check_language(language: &OwnLanguage) -> Result<()> {
         "facts.tsv needs the key \"grammar\" with the value romance; a language of another family \
          must be built into Doctora to be scored"
     );
-    ensure!(
-        language.values.contains_key(GRAMMAR.name),
-        "it has no grammar.tsv"
-    );
+    let grammar = language
+        .values
+        .get(GRAMMAR.name)
+        .context("it has no grammar.tsv")?;
+    for key in grammar.keys() {
+        ensure!(
+            is_romance_key(key),
+            "grammar.tsv has the key {key:?}, which neither Spanish's nor French's has"
+        );
+    }
+    Ok(())
+}
+
+fn is_romance_key(key: &str) -> bool {
+    let has_key = |language| GRAMMAR.value(language, key).is_some();
+    // No built-in language needs this list.
+    key == "cluster starts" || has_key(Language::Spanish) || has_key(Language::French)
+}
+
+/// A noun whose `start` is misspelt would get the wrong determiner.
+fn check_starts(data: &OwnData) -> Result<()> {
+    for (name, rows) in &data.tables {
+        let code = name.split('/').next().unwrap_or_default();
+        let determiners = data.tables.get(&format!("{code}/determiners.tsv"));
+        let cells = determiners.into_iter().flatten().flat_map(Row::cells);
+        let mut known = BTreeSet::from(["consonant", "vowel"]);
+        known.extend(cells.filter_map(|(column, _)| Some(column.split_once(" before a ")?.1)));
+        for row in rows {
+            let mut starts = row.get("start").unwrap_or_default().split_whitespace();
+            if let Some(unknown) = starts.find(|start| !known.contains(start)) {
+                bail!(
+                    "{LANGUAGES}/{name}: line {}: the start {unknown:?} is none of {}",
+                    row.line,
+                    Vec::from_iter(known).join(", ")
+                );
+            }
+        }
+    }
     Ok(())
 }
 

@@ -61,10 +61,10 @@ impl Repair {
             self.document.lang.find()?.name(),
             Language::choices_with("inclusive sign")
         );
+        let document = self.document.open()?;
         if let Some(out) = &self.out {
             output::claim(out)?;
         }
-        let document = self.document.open()?;
         let choices = self.voices.choices(self.unstated);
         let judge = self.load_judge()?;
         let repairs = repair_all(&document, checker, choices, judge.as_ref())?;
@@ -78,10 +78,11 @@ impl Repair {
     }
 
     fn load_judge(&self) -> Result<Option<Translator>> {
-        if self.rules_only {
+        let language = self.document.lang.find()?;
+        // No model comes with Doctora for a language that the user has added.
+        if self.rules_only || (language == Language::Own && self.model.is_none()) {
             return Ok(None);
         }
-        let language = self.document.lang.find()?;
         let name = self
             .model
             .clone()

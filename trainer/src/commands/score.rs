@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, slice};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use doctora_files::{output, say};
 use doctora_measure::scoring::{
     checks::Checks,
@@ -22,7 +22,7 @@ use super::{flags::LanguageCode, print, print_json};
 pub struct Score {
     #[command(subcommand)]
     test: Test,
-    /// A baseline's translations, to compare with [default: the first of several files]
+    /// A baseline's translations to compare with, or the name of one of the files [default: the first of several files]
     #[arg(long, global = true, value_name = "[NAME=]FILE")]
     against: Option<NamedFile>,
     /// Print JSON instead of a table
@@ -138,6 +138,10 @@ struct Geneval {
 
 impl Score {
     pub fn run(self) -> Result<()> {
+        ensure!(
+            self.report.is_none() || self.report != self.verdicts,
+            "--report and --verdicts need a file each"
+        );
         for path in self.report.iter().chain(&self.verdicts) {
             output::claim(path)?;
         }

@@ -65,8 +65,19 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    /// The baseline is `against`, or else the first of several `files`.
+    /// The baseline is `against`, or else the first of several `files`. `against` may also be the
+    /// name of one of the `files`.
     pub fn new(files: &[NamedFile], against: Option<&NamedFile>) -> Result<Self> {
+        let is_called = |file: &NamedFile, against: &NamedFile| {
+            against.name.is_none() && file.name.as_deref().map(Path::new) == Some(&against.path)
+        };
+        if let Some(against) = against
+            && let Some(place) = files.iter().position(|file| is_called(file, against))
+        {
+            let mut reordered = files.to_vec();
+            reordered[..=place].rotate_right(1);
+            return Self::new(&reordered, None);
+        }
         let shape = match (files, against) {
             ([_], None) => Shape::Single,
             ([_], Some(_)) => Shape::Pair,
