@@ -4,8 +4,9 @@
 mod forms;
 mod phrases;
 mod predicates;
+mod verbs;
 
-use self::{forms::Forms, predicates::Verbs};
+use self::{forms::Forms, verbs::Verbs};
 use super::{Finding, Grammar, Lemma, combine, strip_endings};
 use crate::{
     Form, Language,

@@ -4,7 +4,7 @@
 
 use super::Romance;
 use crate::gender::{
-    lists::{ByGender, GrammarFile, WordList},
+    lists::ByGender,
     signs::{Certainty, Inflection, Kind, Sentence, Sign, Subject},
     words::{Places, before_in_clause},
 };
@@ -14,99 +14,6 @@ const NOUN_REACH: usize = 6;
 
 /// How many adjectives without a gender a list may start with.
 const LIST_REACH: usize = 3;
-
-/// The lists of a language's `grammar.tsv`, which says what each is.
-pub(super) struct Verbs {
-    copulas: WordList,
-    copulas_of_speaker: WordList,
-    copulas_of_listener: WordList,
-    open_copulas: WordList,
-    perfect_auxiliaries: WordList,
-    appointments: WordList,
-    adverbs: WordList,
-    clitics: WordList,
-    speakers: WordList,
-    listeners: WordList,
-    impersonal_subjects: WordList,
-    pub clause_words: WordList,
-    unchanging_reflexives: WordList,
-    pub ranks: WordList,
-    one_of: Vec<ByGender<&'static str>>,
-    pub quantifiers: Vec<ByGender<&'static str>>,
-    pub numerals: WordList,
-    pub coordinators: WordList,
-    pub all_prepositions: WordList,
-    pub genderless_endings: WordList,
-    pub before_clitics: WordList,
-    verb_endings: WordList,
-    pub drops_subjects: bool,
-}
-
-impl Verbs {
-    pub fn new(file: &GrammarFile) -> Self {
-        Self {
-            copulas: file.words("other copulas"),
-            copulas_of_speaker: file.words("copulas of the speaker"),
-            copulas_of_listener: file.words("copulas of the listener"),
-            open_copulas: file.words("open copulas"),
-            perfect_auxiliaries: file.words("perfect auxiliaries"),
-            appointments: file.words("appointments"),
-            adverbs: file.words("adverbs"),
-            clitics: file.words("clitics"),
-            speakers: file.words("speakers"),
-            listeners: file.words("listeners"),
-            impersonal_subjects: file.words("impersonal subjects"),
-            clause_words: file.words("clause words"),
-            unchanging_reflexives: file.words("unchanging reflexives"),
-            ranks: file.words("ranks"),
-            one_of: file.pairs("one of"),
-            quantifiers: file.pairs("quantifiers"),
-            numerals: file.words("numerals"),
-            coordinators: file.words("coordinators"),
-            all_prepositions: file.words("all prepositions"),
-            genderless_endings: file.words("genderless adjective endings"),
-            before_clitics: file.words("before clitics"),
-            verb_endings: file.words("verb endings"),
-            drops_subjects: file.words("drops subjects").contains("yes"),
-        }
-    }
-
-    fn is_copula(&self, word: &str) -> bool {
-        let lists = [
-            &self.copulas,
-            &self.copulas_of_speaker,
-            &self.copulas_of_listener,
-            &self.open_copulas,
-        ];
-        lists.into_iter().any(|list| list.contains(word))
-    }
-
-    pub fn is_finite(&self, word: &str) -> bool {
-        self.perfect_auxiliaries.contains(word)
-            || self
-                .verb_endings
-                .iter()
-                .any(|ending| word.ends_with(ending))
-    }
-
-    /// Whether a participle after `word` is part of the verb.
-    pub fn is_before_participle(&self, word: &str) -> bool {
-        self.perfect_auxiliaries.contains(word) || self.open_copulas.contains(word)
-    }
-
-    pub fn is_genderless_adjective(&self, word: &str) -> bool {
-        self.genderless_endings.has_ending_of(word)
-            || self
-                .genderless_endings
-                .has_ending_of(word.trim_end_matches('s'))
-    }
-
-    pub fn is_adverb(&self, word: &str) -> bool {
-        self.adverbs.contains(word)
-            || word.ends_with("mente")
-            || (word.ends_with("ement") || word.ends_with("mment"))
-    }
-}
 
 impl Romance {
     pub(super) fn predicate(&self, sentence: &Sentence, index: usize) -> Option<Sign> {
