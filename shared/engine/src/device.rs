@@ -4,6 +4,9 @@
 use burn::tensor::{Int, Tensor, TensorData};
 use doctora_core::error::{Error, Result};
 
+#[cfg(feature = "gpu")]
+use crate::model::gpu;
+
 /// On a GPU, the length of a padded sequence is a multiple of this.
 const GPU_LENGTH_STEP: usize = 16;
 
@@ -51,6 +54,27 @@ impl Device {
         };
         device.check_arithmetic().await?;
         Ok(device)
+    }
+
+    /// A line about each adapter that wgpu finds, for a bug report.
+    #[doc(hidden)]
+    pub async fn adapters() -> Vec<String> {
+        #[cfg(feature = "gpu")]
+        {
+            use burn::tensor::wgpu::wgpu::{Adapter, Backends, Instance};
+            let describe = |adapter: &Adapter| {
+                let info = adapter.get_info();
+                format!(
+                    "{} ({:?}, {:?}, driver {} {})",
+                    info.name, info.device_type, info.backend, info.driver, info.driver_info
+                )
+            };
+            let instance = Instance::default();
+            let adapters = instance.enumerate_adapters(Backends::PRIMARY).await;
+            adapters.iter().map(describe).collect()
+        }
+        #[cfg(not(feature = "gpu"))]
+        Vec::new()
     }
 
     /// The first CUDA device, with the others as its companions in training.
@@ -103,7 +127,7 @@ impl Device {
 
         let entries = (0..SIZE * SIZE).map(|cell| entry(cell / SIZE, cell % SIZE));
         let matrix = self.floats(entries.collect(), [SIZE, SIZE]);
-        let square = read(matrix.clone().matmul(matrix)).await?;
+        let square = read(self.multiply(matrix.clone(), matrix)).await?;
         for (cell, found) in square.into_iter().enumerate() {
             let row = cell / SIZE;
             let column = cell % SIZE;
@@ -153,6 +177,30 @@ impl Device {
         let indices: Vec<i32> = indices.into_iter().map(|index| index as i32).collect();
         let shape = [indices.len()];
         Tensor::from_data(TensorData::new(indices, shape), &self.burn)
+    }
+
+    /// `left · right`. On a GPU, Burn's own product asks for more shared memory than some have.
+    #[doc(hidden)]
+    pub fn multiply(&self, left: Tensor<2>, right: Tensor<2>) -> Tensor<2> {
+        #[cfg(feature = "gpu")]
+        if !self.is_cpu() {
+            return gpu::project(&left, gpu::Weights::Floats(&right.transpose()), None);
+        }
+        left.matmul(right)
+    }
+
+    /// These rows of `table`, which may repeat.
+    #[doc(hidden)]
+    pub fn select_rows(
+        &self,
+        table: Tensor<2>,
+        rows: impl IntoIterator<Item = usize>,
+    ) -> Tensor<2> {
+        #[cfg(feature = "gpu")]
+        if !self.is_cpu() {
+            return gpu::select_rows(&table, rows.into_iter().collect(), self);
+        }
+        table.select(0, self.indices(rows))
     }
 }
 

@@ -13,6 +13,7 @@ mod inspect;
 #[cfg(not(target_family = "wasm"))]
 pub mod mining;
 pub mod model;
+mod rehearsal;
 mod search;
 pub mod tokenizer;
 pub mod translator;
@@ -24,7 +25,7 @@ pub use self::debias::Debiaser;
 pub use self::{
     device::Device,
     export::Export,
-    model::Rehearsal,
+    rehearsal::{Rehearsal, Workload},
     tokenizer::SentencePieceFiles,
     translator::{ModelFiles, Translator},
 };

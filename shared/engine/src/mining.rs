@@ -104,10 +104,11 @@ impl Miner {
         let vectors = self.embed(&sides.concat(), advance)?;
         let (sources, targets) = vectors.split_at(source_texts.len());
 
+        let device = &self.model.device;
         let target_columns = self.matrix(targets).transpose();
         let mut neighbours = Neighbours::new(targets.len());
         for block in sources.chunks(COSINES_PER_BLOCK.div_ceil(targets.len())) {
-            let products = self.matrix(block).matmul(target_columns.clone());
+            let products = device.multiply(self.matrix(block), target_columns.clone());
             let cosines = pollster::block_on(read(products))?; // [block, targets]
             for row in cosines.chunks(targets.len()) {
                 neighbours.add_source(row);

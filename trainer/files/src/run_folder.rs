@@ -56,6 +56,15 @@ pub fn first_release_fingerprint(folder: &Path) -> Option<String> {
         .filter(|_| is_first_release)
 }
 
+pub fn has_checkpoint(folder: &Path) -> bool {
+    folder.join(UNFINISHED).join(CHECKPOINT).exists()
+}
+
+/// The contents of an unfinished run's [`PROVENANCE`].
+pub fn provenance(folder: &Path) -> Option<Vec<u8>> {
+    fs::read(folder.join(UNFINISHED).join(PROVENANCE)).ok()
+}
+
 pub fn is_finished(folder: &Path) -> bool {
     folder.join(RESULT).is_file() && !is_unfinished(folder)
 }

@@ -4,6 +4,7 @@ mod check;
 mod corpus;
 mod counterfactuals;
 mod debias;
+mod devices;
 mod embeddings;
 mod evaluate;
 mod experiment;
@@ -111,6 +112,7 @@ enum Command {
     Record(record::Record),
     Site(site::Site),
     Serve(serve::Serve),
+    Devices(devices::Devices),
     /// Print the script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  source <(doctora completions bash)")]
     Completions {
@@ -167,6 +169,7 @@ impl Command {
             Self::Record(command) => command.run(),
             Self::Site(command) => command.run(),
             Self::Serve(command) => command.run(),
+            Self::Devices(command) => command.run(),
             Self::Completions { shell } => print_completions(shell),
             Self::Archive { out } => maintenance::write_archive(&out),
             Self::Exhibits { model, out } => maintenance::write_exhibits(&model, &out),

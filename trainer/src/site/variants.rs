@@ -29,10 +29,10 @@ pub fn for_each(
 ) -> Result<()> {
     let mut fixes = Vec::new();
     for tuned in shipped::tuned_patches(&model.name) {
-        let patch = Patch::from_bytes(tuned.bytes)?;
+        let patch = Patch::from_bytes(&tuned.bytes)?;
         fixes.push(Fixed {
             fix: tuned.fix,
-            identity: storage::sha256(tuned.bytes),
+            identity: storage::sha256(&tuned.bytes),
             patch,
         });
     }

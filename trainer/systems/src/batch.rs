@@ -12,7 +12,7 @@ use doctora_files::progress::Progress;
 /// Enough lines to keep the kernels efficient, and few enough to share the work out evenly.
 const LINES_PER_CPU_TASK: usize = 64;
 /// A GPU takes one task at a time, so there is no work to share out.
-const LINES_PER_GPU_TASK: usize = 256;
+const LINES_PER_GPU_TASK: usize = 1024;
 
 /// Translates `lines`, and keeps their order. An error's line index refers to `lines`.
 pub fn translate(

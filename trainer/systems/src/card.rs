@@ -100,7 +100,7 @@ fn origins(system: &System, base: &Base) -> Vec<String> {
         Base::Hub { id, .. } => format!("Its base is {id}, whose own card gives its terms.\n"),
         Base::Folder(_) => "Its base is a folder of weights, whose terms apply.\n".into(),
     }];
-    let own_decoders = usize::from(base.own_decoder().is_some());
+    let own_decoders = usize::from(base.has_own_decoder());
     origins.extend(system.patches[own_decoders..].iter().map(origin_of));
     origins
 }
@@ -112,13 +112,13 @@ fn card_of(name: &str) -> String {
 }
 
 fn origin_of(patch: &Patch) -> String {
-    let is_same = |bytes| {
-        Patch::from_bytes(bytes)
+    let is_same = |bytes: Vec<u8>| {
+        Patch::from_bytes(&bytes)
             .is_ok_and(|own| own.lineage == patch.lineage && own.recipe == patch.recipe)
     };
-    let mut all = shipped::all().iter();
+    let mut all = shipped::every_edition();
     match all.find(|system| system.patch().is_some_and(is_same)) {
-        Some(system) => card_of(system.name),
+        Some(system) => card_of(&system.name),
         None => format!(
             "### A patch\n\nIt was made as follows. The terms of any data that this names apply.\n\n\
              ```json\n{:#}\n```\n",

@@ -3,12 +3,21 @@
 use std::{env, fs, path::Path};
 
 use anyhow::Result;
-use doctora_engine::Device;
+use doctora_core::Beam;
+use doctora_engine::{Device, Rehearsal, Workload};
 use doctora_files::say;
+
+/// A model to check a device with. Its sizes are odd ones, at which kernels go wrong first.
+pub const SMALL_CONFIG: &str = r#"{
+    "model_type": "t5", "vocab_size": 1003, "d_model": 136, "d_kv": 64, "num_heads": 3,
+    "d_ff": 300, "num_layers": 2
+}"#;
+/// The share by which a GPU's numbers may differ from the CPU's, which rounds in other places.
+pub const TOLERANCE: f32 = 0.005;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum DeviceChoice {
-    /// A real GPU if there is one, and otherwise the CPU
+    /// A real GPU if there is one that computes rightly, and otherwise the CPU
     Auto,
     Cpu,
     /// Whatever wgpu offers, even a GPU emulated in software
@@ -38,17 +47,39 @@ impl DeviceChoice {
     }
 }
 
-/// A GPU that is not emulated in software, if there is one.
+/// A GPU that is not emulated in software and that gives the CPU's numbers, if there is one.
 fn real_gpu() -> Option<Device> {
     // Asking wgpu loads every installed driver, which for Mesa's costs over 100 MB.
     if lacks_gpu_hardware() {
         return None;
     }
-    let device = gpu().ok()?;
-    if device.is_emulated() {
-        return None;
+    let device = gpu().ok().filter(|device| !device.is_emulated())?;
+    let fault = match translation_error(&device) {
+        Ok(error) if error < TOLERANCE => return Some(device),
+        Ok(_) => "its numbers are wrong".into(),
+        Err(error) => error.to_string(),
+    };
+    let name = describe(&device);
+    say!("warning: the CPU is used in place of {name}: {fault}; see `doctora devices --test`");
+    None
+}
+
+/// How far a GPU's logits are from the CPU's, as a share of their size.
+pub fn translation_error(gpu: &Device) -> Result<f32> {
+    let reference = Rehearsal::new(SMALL_CONFIG.as_bytes(), &Device::cpu())?;
+    let rehearsal = Rehearsal::new(SMALL_CONFIG.as_bytes(), gpu)?;
+    let mut largest = 0.0f32;
+    // One sentence and a batch go through different kernels.
+    for sentences in [1, 11] {
+        let work = Workload {
+            sentences,
+            source_length: 20,
+            target_length: 4,
+            beam: Beam::GREEDY,
+        };
+        largest = largest.max(pollster::block_on(rehearsal.error_against(&reference, work))?);
     }
-    Some(device)
+    Ok(largest)
 }
 
 /// Only Linux can tell without loading a driver. Elsewhere, this is false.

@@ -11,7 +11,10 @@ use anyhow::{Context, Result, ensure};
 use doctora_core::{Patch, Pipeline};
 use doctora_files::{
     input,
-    models::{layout, shipped},
+    models::{
+        layout,
+        shipped::{self, Shipped},
+    },
     output, storage,
 };
 use serde::{Deserialize, Serialize};
@@ -39,12 +42,27 @@ impl Base {
         Self::Folder(".".into())
     }
 
-    /// The bytes of the patch that gives a shipped base a decoder of its own, if it has one.
-    pub fn own_decoder(&self) -> Option<&'static [u8]> {
-        let Self::Name(name) = self else {
-            return None;
-        };
-        shipped::find(name)?.patch()
+    pub fn shipped(&self) -> Option<&'static Shipped> {
+        match self {
+            Self::Name(name) => shipped::find(name),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a shipped base with a patch that gives it a decoder of its own.
+    pub fn has_own_decoder(&self) -> bool {
+        self.shipped().is_some_and(Shipped::has_patch)
+    }
+
+    pub fn own_decoder(&self) -> Result<Option<Patch>> {
+        let bytes = self.shipped().and_then(Shipped::patch);
+        Ok(bytes.as_deref().map(Patch::from_bytes).transpose()?)
+    }
+
+    /// This base as the first release had it, if it is one of today's shipped bases.
+    pub fn first_edition(&self) -> Option<Self> {
+        let first = shipped::first_edition(&self.shipped()?.name)?;
+        Some(Self::Name(first.name.clone()))
     }
 }
 

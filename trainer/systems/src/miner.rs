@@ -5,7 +5,7 @@ use doctora_engine::{Device, ModelFiles, mining::Miner};
 use doctora_files::models::{catalogue::CATALOGUE, int8};
 
 pub fn load_miner(device: &Device) -> Result<Miner> {
-    let encoder = int8::copy_of(&CATALOGUE.sentence_encoder)?.files;
+    let encoder = int8::copy_of(&CATALOGUE.sentence_encoder, int8::Rounding::Fine)?.files;
     let files = ModelFiles {
         config: &encoder.config,
         tokenizer: &encoder.tokenizer,

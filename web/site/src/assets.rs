@@ -20,7 +20,7 @@ use crate::{
 pub fn add_recorded(offer: &Offer, has_winomt: bool, folder: &mut SiteFolder) -> Result<Model> {
     let mut tuned = Vec::new();
     for patch in &offer.tuned {
-        tuned.push((patch.fix, folder.add_asset(patch.bytes)?));
+        tuned.push((patch.fix, folder.add_asset(&patch.bytes)?));
     }
     let mut erasers = Vec::new();
     for eraser in &offer.exhibits.erasers {
@@ -51,7 +51,7 @@ pub fn add_recorded(offer: &Offer, has_winomt: bool, folder: &mut SiteFolder) ->
 /// published model is downloaded first if it must be.
 pub fn add_weights(offer: &Offer, folder: &mut SiteFolder) -> Result<ModelAssets> {
     let files = match &offer.weights {
-        Weights::Published(source) => &int8::copy_of(source)?.files,
+        Weights::Published(source) => &int8::copy_of(source, int8::Rounding::Coarse)?.files,
         Weights::Loaded(files) => files,
     };
     let mut weights = quantize(&files.weights)?;

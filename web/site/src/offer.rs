@@ -52,7 +52,7 @@ impl Offer {
             language: target.parse()?,
             pipeline: Pipeline::Guarded,
             weights: Weights::Published(source),
-            patches: Vec::from_iter(system.patch().map(Vec::from)),
+            patches: Vec::from_iter(system.patch()),
             tuned: shipped::tuned_patches(name),
             exhibits: Exhibits::from_bytes(exhibits)?,
             recordings: system

@@ -72,10 +72,7 @@ pub fn parse(packed: &[u8]) -> Result<Recordings> {
 /// The recordings that come with Doctora and those in `files`, which win where both have a key.
 pub fn load(files: &[PathBuf]) -> Result<Recordings> {
     let mut all = Recordings::new();
-    for packed in shipped::all()
-        .iter()
-        .filter_map(|system| system.recording())
-    {
+    for packed in shipped::all().filter_map(|system| system.recording()) {
         all.extend(parse(packed)?);
     }
     for file in files {

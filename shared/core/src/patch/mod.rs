@@ -11,6 +11,7 @@ pub mod vocabulary;
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use self::{
     adapter::{Adapter, AdapterHeader},
@@ -88,6 +89,20 @@ impl Patch {
     /// The hash of the weights that the patch fits.
     pub fn lineage(&self) -> &str {
         &self.lineage
+    }
+
+    /// The lineage of a model that has this patch. It is a new one if the patch replaces weights, so
+    /// that later patches made for those do not fit the original model.
+    #[doc(hidden)]
+    pub fn lineage_after(&self) -> String {
+        if self.replacements.is_empty() {
+            return self.lineage.clone();
+        }
+        let mut hash = Sha256::new().chain_update(&self.lineage);
+        for replacement in &self.replacements {
+            hash.update(replacement.bytes());
+        }
+        format!("{:x}", hash.finalize())
     }
 
     /// A patch for the weights of `lineage` that changes nothing yet.

@@ -1,9 +1,11 @@
 //! Multi-head attention. The *memory* is the keys and values that the queries attend to, and the
 //! *bias* is added to the scores, to tell positions apart and to hide keys.
 
+use std::sync::{Arc, OnceLock};
+
 use burn::tensor::{Int, Tensor, activation::softmax};
 
-use super::{dropout::Dropout, layers::Projection};
+use super::{dropout::Dropout, layers::{EndsInProjection, Inputs, Projection}};
 
 /// The bias that hides a key. It is finite because GPU shaders need not support infinity.
 pub(super) const MASKED: f32 = -1e9;
@@ -31,51 +33,55 @@ pub(super) struct Attention {
     pub heads: usize,
     /// Multiplies the queries. It is 1 in T5, whose weights were trained to include it.
     pub query_scale: f32,
+    /// A GPU's copy of the first three projections as one. It is made when it is first needed, and
+    /// must be dropped when one of them changes.
+    pub stacked: Arc<OnceLock<Option<Projection>>>,
+}
+
+impl EndsInProjection for Attention {
+    fn output(&self) -> &Projection {
+        &self.output
+    }
 }
 
 impl Attention {
-    /// `states` is `[batch, keys, width]`.
-    pub fn keys_values(&self, states: Tensor<3>) -> KeysValues {
+    /// `inputs` is `[batch, keys, width]`.
+    pub fn keys_values(&self, inputs: &Inputs) -> KeysValues {
         KeysValues {
-            keys: self.key.forward(states.clone()),
-            values: self.value.forward(states),
+            keys: self.key.forward(inputs),
+            values: self.value.forward(inputs),
         }
     }
 
     /// The attention weights, averaged over the heads: `[batch, queries, keys]`.
     pub fn mean_weights(
         &self,
-        states: Tensor<3>,
+        inputs: &Inputs,
         memory: &KeysValues,
         bias: &Tensor<4>,
     ) -> Tensor<3> {
-        let queries = self.query.forward(states) * self.query_scale;
+        let queries = self.query.forward(inputs) * self.query_scale;
+        #[cfg(feature = "gpu")]
+        if !self.query.weight.device.is_cpu()
+            && let Some(weights) = super::gpu::weights(&queries, memory, bias, self.heads)
+        {
+            return weights.mean_dim(1).flatten(0, 1);
+        }
         let weights = weights(queries, memory, bias, self.heads);
         weights.mean_dim(1).flatten(0, 1)
     }
 
-    /// `states` is `[rows, length, width]`. If `memory` has fewer rows, each serves an equal run of
-    /// consecutive rows of `states`, so the beams of a sentence share one copy of its source.
-    pub fn forward(
+    /// Runs [`attend`], or a fused form of it where the device has one. `inputs` is
+    /// `[rows, length, width]`. If `memory` has fewer rows, each serves an equal run of consecutive
+    /// rows of `inputs`, so the beams of a sentence share one copy of its source.
+    pub fn mix_values(
         &self,
-        states: Tensor<3>,
+        inputs: &Inputs,
         memory: &KeysValues,
         bias: &Tensor<4>,
         dropout: &Dropout,
     ) -> Tensor<3> {
-        let queries = self.query.forward(states);
-        let mixed = self.mix_values(queries, memory, bias, dropout);
-        self.output.forward(mixed)
-    }
-
-    /// Runs [`attend`], or a fused form of it where the device has one.
-    fn mix_values(
-        &self,
-        mut queries: Tensor<3>,
-        memory: &KeysValues,
-        bias: &Tensor<4>,
-        dropout: &Dropout,
-    ) -> Tensor<3> {
+        let mut queries = self.query.forward(inputs);
         let heads = self.heads;
         let scale = self.query_scale;
         #[cfg(feature = "cpu")]
@@ -95,6 +101,11 @@ impl Attention {
             queries = queries * scale;
         }
         let by_sentence = queries.reshape([batch, rows / batch * length, width]);
+        #[cfg(feature = "gpu")]
+        if let Some(mixed) = super::gpu::attend_in_parts(&by_sentence, memory, bias, heads, dropout)
+        {
+            return mixed.reshape([rows, length, width]);
+        }
         let mixed = attend(by_sentence, memory, bias, heads, dropout);
         mixed.reshape([rows, length, width])
     }

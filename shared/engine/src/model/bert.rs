@@ -159,6 +159,7 @@ impl Parts<'_> {
             output: projection("output.dense")?,
             heads,
             query_scale: ((width / heads) as f32).sqrt().recip(),
+            stacked: Default::default(),
         })
     }
 

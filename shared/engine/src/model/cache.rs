@@ -10,11 +10,18 @@ use std::ops::Range;
 
 use burn::tensor::{Tensor, s};
 
-use super::attention::{KeysValues, MASKED};
+use super::{
+    attention::{KeysValues, MASKED},
+    positions::{Direction, Positions},
+};
 use crate::device::Device;
 
-/// Room for slots comes in multiples of this, so that a GPU sees few shapes.
-const GROWTH: usize = 16;
+/// Room for slots comes in multiples of this.
+const CPU_GROWTH: usize = 16;
+/// This many floats are the alignment at which a GPU can use a part of a buffer without a copy.
+const GPU_GROWTH: usize = 64;
+/// A GPU gets the position bias of this many steps at once.
+const BIAS_STEPS: usize = 64;
 
 pub struct Cache {
     /// For each layer, the encoded sources: one row a sentence.
@@ -32,19 +39,24 @@ pub struct Cache {
     /// If this is set, each decoder layer adds its attention to the source, which is
     /// `[rows, tokens, source_length]`.
     pub trace: Option<Vec<Tensor<3>>>,
+    coming_bias: Option<ComingBias>,
     device: Device,
+}
+
+/// The position bias of some steps of a search that has not branched.
+struct ComingBias {
+    positions: Range<usize>,
+    /// `[1, heads or 1, positions, capacity]`
+    values: Tensor<4>,
 }
 
 /// Where the tokens of one call of the decoder go.
 pub(super) struct Placement {
     /// Their positions in each hypothesis.
     pub positions: Range<usize>,
-    slots: Range<usize>,
-    /// The position of every slot's token. An empty slot gets a later position than any token's, so
-    /// that the causal mask hides it.
-    pub key_positions: Vec<usize>,
-    /// `[sentences, 1, hypotheses of each, slots]`, if paths have branched.
-    pub mask: Option<Tensor<4>>,
+    pub slots: Range<usize>,
+    /// How many slots each sentence has room for.
+    capacity: usize,
 }
 
 impl Cache {
@@ -59,6 +71,7 @@ impl Cache {
             capacity: 0,
             paths: vec![Vec::new(); sentences],
             trace: None,
+            coming_bias: None,
             device: device.clone(),
         }
     }
@@ -75,7 +88,12 @@ impl Cache {
     /// Makes room at once for `beams` hypotheses a sentence that are as long as the sources.
     pub fn reserve(&mut self, beams: usize) {
         let [.., source_length] = self.source_bias.dims();
-        self.capacity = (beams * source_length).next_multiple_of(GROWTH);
+        self.capacity = self.rounded_up(beams * source_length);
+    }
+
+    fn rounded_up(&self, slots: usize) -> usize {
+        let is_cpu = self.device.is_cpu();
+        slots.next_multiple_of(if is_cpu { CPU_GROWTH } else { GPU_GROWTH })
     }
 
     /// Takes slots for `length` more tokens of each hypothesis. A beam takes one token at a time.
@@ -98,19 +116,50 @@ impl Cache {
                 // Training decodes once, and needs no spare room.
                 filled
             } else {
-                (filled + filled / 4).next_multiple_of(GROWTH)
+                self.rounded_up(filled + filled / 4)
             };
         }
-        // With more filled slots than one path has, some slots belong to other hypotheses.
-        let has_branched = filled > positions.end;
-        let mut key_positions = vec![positions.end; self.capacity];
-        key_positions[..filled].copy_from_slice(&self.positions);
         Placement {
             positions,
             slots: first_slot..filled,
-            key_positions,
-            mask: has_branched.then(|| self.path_mask()),
+            capacity: self.capacity,
         }
+    }
+
+    /// The bias of attention to the target, for the tokens that have just been placed.
+    pub(super) fn target_bias(&mut self, scheme: &Positions, placement: &Placement) -> Tensor<4> {
+        let positions = placement.positions.clone();
+        // With more filled slots than one path has, some slots belong to other hypotheses.
+        let has_branched = self.positions.len() > positions.end;
+        if !has_branched && positions.len() == 1 && !self.device.is_cpu() {
+            return self.step_bias(scheme, positions.start);
+        }
+        // An empty slot gets a later position than any token's, so that the causal mask hides it.
+        let mut key_positions = self.positions.clone();
+        key_positions.resize(self.capacity, positions.end);
+        let bias = scheme.bias(Direction::Backward, positions, &key_positions, &self.device);
+        if has_branched {
+            bias + self.path_mask()
+        } else {
+            bias
+        }
+    }
+
+    /// [`Self::target_bias`] of one step, at no cost in dispatches. Each slot's position is its own
+    /// number.
+    fn step_bias(&mut self, scheme: &Positions, position: usize) -> Tensor<4> {
+        let capacity = self.capacity;
+        self.coming_bias.take_if(|coming| {
+            !coming.positions.contains(&position) || coming.values.dims()[3] != capacity
+        });
+        let coming = self.coming_bias.get_or_insert_with(|| {
+            let positions = position..position + BIAS_STEPS;
+            let slots: Vec<usize> = (0..capacity).collect();
+            let values = scheme.bias(Direction::Backward, positions.clone(), &slots, &self.device);
+            ComingBias { positions, values }
+        });
+        let step = position - coming.positions.start;
+        coming.values.clone().narrow(2, step, 1)
     }
 
     /// The bias that hides from each hypothesis the slots that are not on its path.
@@ -166,39 +215,42 @@ pub(super) struct Past {
 impl Past {
     /// Stores `new`, which has one row a hypothesis, and returns all the keys and values so far.
     pub fn append(&mut self, new: KeysValues, placement: &Placement) -> &KeysValues {
-        let longer = match self.stored.take() {
-            Some(old) => KeysValues {
-                keys: placement.write(Some(old.keys), new.keys),
-                values: placement.write(Some(old.values), new.values),
-            },
-            None => KeysValues {
-                keys: placement.write(None, new.keys),
-                values: placement.write(None, new.values),
-            },
-        };
-        self.stored.insert(longer)
+        let [hypotheses, length, width] = new.keys.dims();
+        let slots = placement.slots.clone();
+        let shape = [hypotheses * length / slots.len(), slots.len(), width];
+        let keys = new.keys.reshape(shape);
+        let values = new.values.reshape(shape);
+        if slots.len() == placement.capacity {
+            return self.stored.insert(KeysValues { keys, values });
+        }
+
+        let stored = self.with_room(placement, hypotheses, width, &keys.device());
+        let place = s![.., slots, ..];
+        stored.keys.inplace(|old| old.slice_assign(place, keys));
+        stored.values.inplace(|old| old.slice_assign(place, values));
+        stored
     }
-}
 
-impl Placement {
-    /// Puts `new`, which is `[hypotheses, length, width]`, into its slots of `old`. The result is
-    /// `[sentences, capacity, width]`.
-    fn write(&self, old: Option<Tensor<3>>, new: Tensor<3>) -> Tensor<3> {
-        let [hypotheses, length, width] = new.dims();
-        let capacity = self.key_positions.len();
-        let sentences = hypotheses * length / self.slots.len();
-        let new = new.reshape([sentences, self.slots.len(), width]);
-
-        let empty_slots = |count| Tensor::zeros([sentences, count, width], &new.device());
-        let room = match old {
-            None if self.slots.len() == capacity => return new,
-            None => empty_slots(capacity),
-            Some(old) if old.dims()[1] == capacity => old,
-            Some(old) => {
-                let more = empty_slots(capacity - old.dims()[1]);
-                Tensor::cat(vec![old, more], 1)
+    /// The keys and values so far, as `[sentences, capacity, width]`.
+    pub fn with_room(
+        &mut self,
+        placement: &Placement,
+        hypotheses: usize,
+        width: usize,
+        device: &burn::tensor::Device,
+    ) -> &mut KeysValues {
+        let sentences = hypotheses * placement.positions.len() / placement.slots.len();
+        let empty_slots = |count| Tensor::zeros([sentences, count, width], device);
+        let stored = self.stored.get_or_insert_with(|| KeysValues {
+            keys: empty_slots(placement.capacity),
+            values: empty_slots(placement.capacity),
+        });
+        let missing = placement.capacity - stored.keys.dims()[1];
+        if missing > 0 {
+            for old in [&mut stored.keys, &mut stored.values] {
+                old.inplace(|old| Tensor::cat(vec![old, empty_slots(missing)], 1));
             }
-        };
-        room.slice_assign(s![.., self.slots.clone(), ..], new)
+        }
+        stored
     }
 }

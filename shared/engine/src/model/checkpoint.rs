@@ -6,7 +6,7 @@ use doctora_core::{
 };
 use safetensors::Dtype;
 
-use super::{Matrix, Weights, int8::Int8Matrix};
+use super::{Matrix, Weights};
 use crate::device::Device;
 
 impl Weights for Checkpoint<'_> {
@@ -16,10 +16,10 @@ impl Weights for Checkpoint<'_> {
             let floats = device.floats(self.reader.floats(name, &shape)?, shape);
             return Ok(Matrix::dense(name, floats, device));
         }
-        let [rows, columns] = shape;
+        let [rows, _] = shape;
         let scales = self.reader.floats(&scales_name(name), &[rows])?;
-        let int8 = Int8Matrix::new(bytemuck::cast_slice(view.data()), scales, columns);
-        Ok(Matrix::quantized(name, int8, device))
+        let values = bytemuck::cast_slice(view.data());
+        Ok(Matrix::quantized(name, values, scales, device))
     }
 
     fn vector(&self, name: &str, length: usize, device: &Device) -> Result<Matrix> {

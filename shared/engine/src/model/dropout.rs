@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex};
 
 use burn::tensor::{Distribution, Tensor};
-use rand::RngCore;
 use rand_chacha::ChaCha8Rng;
 
 use crate::device::Device;
@@ -20,15 +19,17 @@ pub struct Dropout {
 struct Active {
     rate: f32,
     /// Clones share it, so that no two of them draw the same mask.
+    #[cfg_attr(not(feature = "cpu"), expect(dead_code))]
     rng: Arc<Mutex<ChaCha8Rng>>,
     device: Device,
 }
 
-/// One draw of which values to drop.
+/// One draw of which values to drop, on the CPU.
+#[cfg(feature = "cpu")]
 #[derive(Clone, Copy)]
 pub struct Mask {
     pub rate: f32,
-    /// Seeds the hash that decides, on the CPU, whether each value is dropped. A GPU ignores it.
+    /// Seeds the hash that decides whether each value is dropped.
     pub key: u64,
 }
 
@@ -43,6 +44,10 @@ impl Dropout {
     }
 
     #[cfg(feature = "gpu")]
+    pub(super) fn draw_factors<const D: usize>(&self, shape: [usize; D]) -> Option<Tensor<D>> {
+        self.active.as_ref().map(|active| active.factors(shape))
+    }
+
     pub(super) fn is_active(&self) -> bool {
         self.active.is_some()
     }
@@ -56,25 +61,29 @@ impl Dropout {
         let Some(active) = &self.active else {
             return states;
         };
-        let mask = active.draw_mask();
         #[cfg(feature = "cpu")]
         if active.device.is_cpu() {
-            return super::cpu::drop_out(&states, mask);
+            return super::cpu::drop_out(&states, active.draw_mask());
         }
-        let kept_share = f64::from(1.0 - mask.rate);
-        let distribution = Distribution::Bernoulli(kept_share);
-        let is_kept = Tensor::random(states.dims(), distribution, &active.device.burn);
-        let factors = is_kept / kept_share;
+        let factors = active.factors(states.dims());
         states * factors
     }
 }
 
 impl Active {
+    /// What a GPU multiplies each value by.
+    fn factors<const D: usize>(&self, shape: [usize; D]) -> Tensor<D> {
+        let kept_share = f64::from(1.0 - self.rate);
+        let distribution = Distribution::Bernoulli(kept_share);
+        Tensor::random(shape, distribution, &self.device.burn) / kept_share
+    }
+
+    #[cfg(feature = "cpu")]
     fn draw_mask(&self) -> Mask {
         let mut rng = self.rng.lock().expect("drawing does not panic");
         Mask {
             rate: self.rate,
-            key: rng.next_u64(),
+            key: rand::RngCore::next_u64(&mut *rng),
         }
     }
 }

@@ -12,9 +12,53 @@ pub(super) struct Projection {
     pub bias: Option<Matrix>,
 }
 
+/// What a projection reads: states, after a norm if one is still due.
+pub(super) struct Inputs<'a> {
+    pub states: Tensor<3>,
+    pub norm: Option<&'a Norm>,
+}
+
+impl From<Tensor<3>> for Inputs<'_> {
+    fn from(states: Tensor<3>) -> Self {
+        Self { states, norm: None }
+    }
+}
+
+/// Steps that a GPU can do in the same dispatch as a projection, in their order.
+#[derive(Default)]
+pub(super) struct After {
+    /// Multiplies the outputs, but not the bias.
+    pub scale: Option<f32>,
+    pub has_relu: bool,
+    /// It is added to the outputs. The inputs must not have a norm due.
+    pub residual: Option<Tensor<3>>,
+}
+
 impl Projection {
-    pub fn forward(&self, states: Tensor<3>) -> Tensor<3> {
-        self.weight.project(states, self.bias.as_ref())
+    pub fn forward(&self, inputs: &Inputs) -> Tensor<3> {
+        self.forward_with(inputs, After::default())
+    }
+
+    pub fn forward_with(&self, inputs: &Inputs, after: After) -> Tensor<3> {
+        #[cfg(feature = "gpu")]
+        if let Some(outputs) = self.forward_fused(inputs, &after) {
+            return outputs;
+        }
+        let mut states = inputs.states.clone();
+        if let Some(norm) = inputs.norm {
+            states = norm.forward(states);
+        }
+        if let Some(scale) = after.scale {
+            states = states * scale;
+        }
+        let mut outputs = self.weight.project(states, self.bias.as_ref());
+        if after.has_relu {
+            outputs = activation::relu(outputs);
+        }
+        match after.residual {
+            Some(residual) => outputs + residual,
+            None => outputs,
+        }
     }
 }
 
@@ -27,6 +71,16 @@ pub(super) struct Norm {
 }
 
 impl Norm {
+    /// `states` after this norm. Where a GPU's projections can do it in passing, it is left due.
+    pub fn before_projections(&self, states: Tensor<3>) -> Inputs<'_> {
+        #[cfg(feature = "gpu")]
+        if !self.gain.device.is_cpu() && self.bias.is_none() && super::gpu::has_few_rows(&states) {
+            let norm = Some(self);
+            return Inputs { states, norm };
+        }
+        self.forward(states).into()
+    }
+
     pub fn forward(&self, states: Tensor<3>) -> Tensor<3> {
         let gain = self.gain.values();
         let bias = self.bias.as_ref().map(Matrix::values);
@@ -76,24 +130,37 @@ pub(super) struct Residual<Sublayer> {
     pub sublayer: Sublayer,
 }
 
-impl<Sublayer> Residual<Sublayer> {
-    /// `run` applies the sublayer to its input.
+/// Attention, or a feed-forward network. Both end with a projection.
+pub(super) trait EndsInProjection {
+    fn output(&self) -> &Projection;
+}
+
+impl<Sublayer: EndsInProjection> Residual<Sublayer> {
+    /// `run` applies the sublayer to its input, all but the last projection.
     pub fn forward(
         &self,
         states: Tensor<3>,
         dropout: &Dropout,
-        run: impl FnOnce(&Sublayer, Tensor<3>) -> Tensor<3>,
+        run: impl FnOnce(&Sublayer, &Inputs) -> Tensor<3>,
     ) -> Tensor<3> {
+        let inputs = match self.place {
+            NormPlace::Before => self.norm.before_projections(states.clone()),
+            NormPlace::After => states.clone().into(),
+        };
+        let inner = run(&self.sublayer, &inputs).into();
+        let output = self.sublayer.output();
+        let sum = if dropout.is_active() {
+            dropout.apply(output.forward(&inner)) + states
+        } else {
+            let after = After {
+                residual: Some(states),
+                ..After::default()
+            };
+            output.forward_with(&inner, after)
+        };
         match self.place {
-            NormPlace::Before => {
-                let normalized = self.norm.forward(states.clone());
-                let change = run(&self.sublayer, normalized);
-                dropout.apply(change) + states
-            }
-            NormPlace::After => {
-                let change = run(&self.sublayer, states.clone());
-                self.norm.forward(dropout.apply(change) + states)
-            }
+            NormPlace::Before => sum,
+            NormPlace::After => self.norm.forward(sum),
         }
     }
 }
@@ -121,12 +188,18 @@ impl Activation {
         }
     }
 
-    fn apply(self, states: Tensor<3>) -> Tensor<3> {
+    /// The activation of a projection's outputs.
+    fn of(self, projection: &Projection, inputs: &Inputs) -> Tensor<3> {
+        let after = After {
+            has_relu: matches!(self, Self::Relu),
+            ..After::default()
+        };
+        let outputs = projection.forward_with(inputs, after);
         match self {
-            Self::Relu => activation::relu(states),
-            Self::Gelu => activation::gelu(states),
-            Self::GeluTanh => activation::gelu_approximate(states),
-            Self::Silu => activation::silu(states),
+            Self::Relu => outputs,
+            Self::Gelu => activation::gelu(outputs),
+            Self::GeluTanh => activation::gelu_approximate(outputs),
+            Self::Silu => activation::silu(outputs),
         }
     }
 }
@@ -141,12 +214,18 @@ pub(super) struct FeedForward {
 }
 
 impl FeedForward {
-    pub fn forward(&self, states: Tensor<3>) -> Tensor<3> {
-        let widened = self.input.forward(states.clone());
-        let mut inner = self.activation.apply(widened);
-        if let Some(gated) = &self.gated {
-            inner = inner * gated.forward(states);
+    /// The states of the wide inner layer.
+    pub fn widen(&self, inputs: &Inputs) -> Tensor<3> {
+        let inner = self.activation.of(&self.input, inputs);
+        match &self.gated {
+            Some(gated) => inner * gated.forward(inputs),
+            None => inner,
         }
-        self.output.forward(inner)
+    }
+}
+
+impl EndsInProjection for FeedForward {
+    fn output(&self) -> &Projection {
+        &self.output
     }
 }

@@ -222,6 +222,7 @@ impl Parts<'_> {
             output: projection("out")?,
             heads,
             query_scale: ((width / heads) as f32).sqrt().recip(),
+            stacked: Default::default(),
         };
         self.residual(&format!("{name}_layer_norm"), attention)
     }

@@ -11,15 +11,17 @@ mod config;
 pub mod cpu;
 mod dropout;
 #[cfg(feature = "gpu")]
-mod gpu;
-mod int8;
+mod fused;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 mod layers;
 mod marian;
 mod matrix;
 mod padding;
 mod parameters;
 mod positions;
-mod rehearsal;
+#[cfg(feature = "autodiff")]
+mod recording;
 mod shortlist;
 mod stack;
 mod t5;
@@ -28,14 +30,14 @@ mod transformer;
 
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use self::bert::Bert;
+#[cfg(feature = "gpu")]
+pub(crate) use self::gpu::Ballot;
 pub use self::{
     cache::Cache,
     config::{Config, MAX_VOCABULARY, Truecasers, Weights},
     dropout::Dropout,
-    int8::Int8Matrix,
     matrix::{LowRank, Matrix, ProductType},
     parameters::{Parameter, Role},
-    rehearsal::Rehearsal,
     shortlist::Shortlist,
     transformer::Transformer,
 };

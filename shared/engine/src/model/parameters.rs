@@ -138,6 +138,7 @@ impl<'a> Collector<'a> {
 
     fn add_self_attention(&mut self, residual: &'a mut Residual<Attention>) {
         let attention = &mut residual.sublayer;
+        attention.stacked = Default::default();
         self.add_projection(&mut attention.query);
         self.add_projection(&mut attention.key);
         self.add_projection(&mut attention.value);

@@ -6,7 +6,10 @@ use std::{collections::BTreeSet, ops::Range};
 
 use burn::tensor::Tensor;
 
-use super::{Matrix, Transformer};
+use super::{
+    Transformer,
+    layers::{After, Inputs, Projection},
+};
 
 /// On a GPU, the copied tokens are filled up to a multiple of this, so that it sees few shapes.
 const GPU_COPY_STEP: usize = 64;
@@ -14,12 +17,11 @@ const GPU_COPY_STEP: usize = 64;
 /// Each token has a *column* in the logits: first the copied ones, and then the common ones.
 pub struct Shortlist {
     /// In ascending order.
-    copied: Vec<u32>,
+    pub copied: Vec<u32>,
     /// The tokens that any translation may have.
     pub common: Range<u32>,
     /// A row for each column.
-    table: Matrix,
-    bias: Option<Matrix>,
+    pub(super) scoring: Projection,
     scale: f32,
 }
 
@@ -40,12 +42,15 @@ impl Transformer {
         }
         let common = self.copyable..self.vocabulary_size() as u32;
         let rows: Vec<u32> = copied.iter().copied().chain(common.clone()).collect();
+        let weight = self.output_table.select(&rows);
+        #[cfg(feature = "gpu")]
+        let weight = weight.in_one_piece();
+        // A decoder that copies has no bias, so a bias needs no cutting.
+        let bias = self.output_bias.clone();
         Shortlist {
             copied: copied.into_iter().collect(),
             common,
-            table: self.output_table.select(&rows),
-            // A decoder that copies has no bias, so a bias needs no cutting.
-            bias: self.output_bias.clone(),
+            scoring: Projection { weight, bias },
             scale: self.output_scale,
         }
     }
@@ -55,6 +60,11 @@ impl Shortlist {
     /// The number of columns.
     pub fn width(&self) -> usize {
         self.copied.len() + self.common.len()
+    }
+
+    /// Each column's token.
+    pub fn tokens(&self) -> impl Iterator<Item = u32> {
+        self.copied.iter().copied().chain(self.common.clone())
     }
 
     /// `None` for a token that is not on the list.
@@ -67,6 +77,15 @@ impl Shortlist {
 
     /// The scores of the next token: `[count, state width]` to `[count, columns]`.
     pub fn logits(&self, states: Tensor<2>) -> Tensor<2> {
-        self.table.project(states * self.scale, self.bias.as_ref())
+        self.score(&states.unsqueeze_dim::<3>(1).into())
+    }
+
+    /// As [`Self::logits`], for `[count, 1, state width]`.
+    pub(super) fn score(&self, inputs: &Inputs) -> Tensor<2> {
+        let after = After {
+            scale: Some(self.scale),
+            ..After::default()
+        };
+        self.scoring.forward_with(inputs, after).flatten(0, 1)
     }
 }

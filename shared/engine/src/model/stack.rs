@@ -7,10 +7,9 @@ use super::{
     attention::{Attention, KeysValues},
     cache::{Past, Placement},
     dropout::Dropout,
-    layers::{FeedForward, Norm, Residual},
+    layers::{FeedForward, Inputs, Norm, Residual},
     positions::{Direction, Positions},
 };
-use crate::device::Device;
 
 #[derive(Clone)]
 pub(super) struct Stack<Layer> {
@@ -23,12 +22,12 @@ pub(super) struct Stack<Layer> {
 }
 
 impl<Layer> Stack<Layer> {
-    /// The states before the first layer. `tokens` is `[rows, length]`, from position `start`.
-    pub fn embed(&self, tokens: &[u32], rows: usize, start: usize, device: &Device) -> Tensor<3> {
-        let [_, width] = self.table.shape();
-        let length = tokens.len() / rows;
-        let embeddings = self.table.lookup(tokens).reshape([rows, length, width]);
-        self.positions.add_to(embeddings, start, device)
+    /// The states before the first layer. `embeddings` is `[rows * length, width]`, from position
+    /// `start`.
+    pub fn begin(&self, embeddings: Tensor<2>, rows: usize, start: usize) -> Tensor<3> {
+        let [count, width] = embeddings.dims();
+        let embeddings = embeddings.reshape([rows, count / rows, width]);
+        self.positions.add_to(embeddings, start, &self.table.device)
     }
 
     /// The stack's output, from the states after its last layer.
@@ -48,13 +47,12 @@ pub(super) struct EncoderLayer {
 
 impl EncoderLayer {
     pub fn forward(&self, states: Tensor<3>, bias: &Tensor<4>, dropout: &Dropout) -> Tensor<3> {
-        let attend = |attention: &Attention, inputs: Tensor<3>| {
-            let memory = attention.keys_values(inputs.clone());
-            attention.forward(inputs, &memory, bias, dropout)
+        let attend = |attention: &Attention, inputs: &Inputs| {
+            attention.mix_values(inputs, &attention.keys_values(inputs), bias, dropout)
         };
         let states = self.self_attention.forward(states, dropout, attend);
         self.feed_forward
-            .forward(states, dropout, FeedForward::forward)
+            .forward(states, dropout, FeedForward::widen)
     }
 }
 
@@ -87,19 +85,23 @@ impl DecoderLayer {
         trace: Option<&mut Vec<Tensor<3>>>,
     ) -> Tensor<3> {
         let dropout = pass.dropout;
-        let to_target = |attention: &Attention, inputs: Tensor<3>| {
-            let target = past.append(attention.keys_values(inputs.clone()), &pass.placement);
-            attention.forward(inputs, target, &pass.target_bias, dropout)
-        };
-        let to_source = |attention: &Attention, inputs: Tensor<3>| {
-            if let Some(trace) = trace {
-                trace.push(attention.mean_weights(inputs.clone(), source, pass.source_bias));
+        let to_target = |attention: &Attention, inputs: &Inputs| {
+            #[cfg(feature = "gpu")]
+            if let Some(mixed) = attention.step_fused(inputs, past, pass) {
+                return mixed;
             }
-            attention.forward(inputs, source, pass.source_bias, dropout)
+            let target = past.append(attention.keys_values(inputs), &pass.placement);
+            attention.mix_values(inputs, target, &pass.target_bias, dropout)
+        };
+        let to_source = |attention: &Attention, inputs: &Inputs| {
+            if let Some(trace) = trace {
+                trace.push(attention.mean_weights(inputs, source, pass.source_bias));
+            }
+            attention.mix_values(inputs, source, pass.source_bias, dropout)
         };
         let states = self.self_attention.forward(states, dropout, to_target);
         let states = self.cross_attention.forward(states, dropout, to_source);
         self.feed_forward
-            .forward(states, dropout, FeedForward::forward)
+            .forward(states, dropout, FeedForward::widen)
     }
 }

@@ -273,6 +273,7 @@ impl Parts<'_> {
             output: projection("o", [width, inner_width])?,
             heads: self.config.num_heads,
             query_scale: 1.0,
+            stacked: Default::default(),
         };
         self.residual(name, attention)
     }

@@ -4,7 +4,7 @@
 use burn::tensor::Tensor;
 
 use super::{
-    Cache, Matrix,
+    Cache, Matrix, Shortlist,
     dropout::Dropout,
     padding::Padded,
     stack::{DecoderLayer, DecoderPass, EncoderLayer, Stack},
@@ -87,7 +87,7 @@ impl Transformer {
         let bias = position_bias + source_bias.clone();
 
         let tokens = padded.tokens(self.source_end_token);
-        let embeddings = encoder.embed(&tokens, sources.len(), 0, device);
+        let embeddings = encoder.begin(encoder.table.lookup(&tokens), sources.len(), 0);
         let mut states = self.dropout.apply(embeddings);
         for layer in &encoder.layers {
             states = layer.forward(states, &bias, &self.dropout);
@@ -103,7 +103,7 @@ impl Transformer {
         let mut sources = Vec::new();
         for layer in &self.decoder.layers {
             let attention = &layer.cross_attention.sublayer;
-            sources.push(attention.keys_values(encoded.states.clone()));
+            sources.push(attention.keys_values(&encoded.states.clone().into()));
         }
         Cache::new(sources, encoded.source_bias, &self.device)
     }
@@ -111,20 +111,38 @@ impl Transformer {
     /// Feeds `tokens`, which is `[rows, length]`, after what `cache` holds. Returns the state at
     /// each: `[rows * length, width]`.
     pub fn decode(&self, tokens: &[u32], rows: usize, cache: &mut Cache) -> Tensor<2> {
-        let decoder = &self.decoder;
-        let device = &self.device;
-        let mut placement = cache.place(tokens.len() / rows);
-        let mut target_bias = decoder.positions.bias(
-            decoder.direction,
-            placement.positions.clone(),
-            &placement.key_positions,
-            device,
-        );
-        if let Some(mask) = placement.mask.take() {
-            target_bias = target_bias + mask;
-        }
+        let states = self.run_decoder(self.decoder.table.lookup(tokens), rows, cache);
+        self.decoder.finish(states).flatten(0, 1)
+    }
 
-        let embeddings = decoder.embed(tokens, rows, placement.positions.start, device);
+    /// Feeds each row one of `tokens`. Returns the logits of the next: `[rows, shortlist.width()]`.
+    pub fn step(&self, tokens: &[u32], cache: &mut Cache, shortlist: &Shortlist) -> Tensor<2> {
+        self.next_logits(self.decoder.table.lookup(tokens), cache, shortlist)
+    }
+
+    /// [`Self::step`], from the tokens' embeddings.
+    pub(super) fn next_logits(
+        &self,
+        embeddings: Tensor<2>,
+        cache: &mut Cache,
+        shortlist: &Shortlist,
+    ) -> Tensor<2> {
+        let [rows, _] = embeddings.dims();
+        let states = self.run_decoder(embeddings, rows, cache);
+        let inputs = match &self.decoder.final_norm {
+            Some(norm) => norm.before_projections(states),
+            None => states.into(),
+        };
+        shortlist.score(&inputs)
+    }
+
+    /// The states after the decoder's last layer. `embeddings` is `[rows * length, width]`.
+    fn run_decoder(&self, embeddings: Tensor<2>, rows: usize, cache: &mut Cache) -> Tensor<3> {
+        let decoder = &self.decoder;
+        let placement = cache.place(embeddings.dims()[0] / rows);
+        let target_bias = cache.target_bias(&decoder.positions, &placement);
+
+        let embeddings = decoder.begin(embeddings, rows, placement.positions.start);
         let mut states = self.dropout.apply(embeddings);
         let pass = DecoderPass {
             placement,
@@ -137,7 +155,7 @@ impl Transformer {
             let source = &cache.sources[index];
             states = layer.forward(states, &pass, past, source, cache.trace.as_mut());
         }
-        decoder.finish(states).flatten(0, 1)
+        states
     }
 
     /// The scores of every token of the vocabulary: `[count, width]` to `[count, vocabulary]`.

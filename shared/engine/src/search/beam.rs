@@ -5,7 +5,11 @@
 
 use doctora_core::error::{Error, Result};
 
-use super::{Scores, Search, length_limit};
+use super::{
+    Search,
+    chooser::{Chooser, Row},
+    scores::Choice,
+};
 
 #[derive(Clone, Default)]
 struct Hypothesis {
@@ -44,20 +48,17 @@ pub(super) async fn search(
     width: usize,
 ) -> Result<Vec<Vec<u32>>> {
     let mut cache = search.start(sources, width);
-    let shortlist = search.model.shortlist(sources.concat());
+    let chooser = Chooser::new(search, sources);
     let mut sentences: Vec<Sentence> = sources.iter().map(|source| Sentence::new(source)).collect();
     let mut running: Vec<&mut Sentence> = sentences.iter_mut().collect();
     loop {
-        let open = running.iter().flat_map(|sentence| &sentence.open);
-        let targets = open.map(|hypothesis| &hypothesis.tokens);
-        let logits = search.step(targets, &mut cache, &shortlist).await?;
-        let mut rows = logits.chunks(shortlist.width()).enumerate();
+        let rows = running.iter().flat_map(|sentence| sentence.rows());
+        let rows: Vec<Row> = rows.collect();
+        // One choice may be the end token, and `width` others are needed to stay open.
+        let choices = chooser.rank(&rows, width + 1, &mut cache).await?;
+        let mut choices = choices.into_iter().enumerate();
         for sentence in &mut running {
-            let source = sentence.source;
-            let own_rows = rows.by_ref().take(sentence.open.len());
-            let scores =
-                own_rows.map(|(row, logits)| (row, Scores::new(logits, &shortlist, source)));
-            sentence.advance(search, scores, width)?;
+            sentence.advance(search, choices.by_ref(), width)?;
         }
 
         let kept_sentences: Vec<usize> = (0..running.len())
@@ -87,24 +88,31 @@ impl<'s> Sentence<'s> {
         !self.open.is_empty()
     }
 
+    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        self.open.iter().map(|hypothesis| Row {
+            source: self.source,
+            target: &hypothesis.tokens,
+        })
+    }
+
     fn into_best(mut self) -> Vec<u32> {
         self.finished.swap_remove(0).tokens
     }
 
-    /// Takes a cache row and its scores for each open hypothesis, and leaves `width` open ones or none.
-    fn advance<'a>(
+    /// Takes a cache row and its choices for each open hypothesis, and leaves `width` open ones or none.
+    fn advance(
         &mut self,
         search: &Search,
-        rows: impl Iterator<Item = (usize, Scores<'a>)>,
+        rows: impl Iterator<Item = (usize, Vec<Choice>)>,
         width: usize,
     ) -> Result<()> {
         let parents = std::mem::take(&mut self.open);
         let length = parents[0].tokens.len() + 1;
-        let candidates = ranked_candidates(search, &parents, rows, width)?;
+        let candidates = ranked_candidates(&parents, rows);
 
         let end_token = search.model.end_token;
         for (rank, candidate) in candidates.into_iter().enumerate() {
-            let is_finished = candidate.token == end_token || length == length_limit(self.source);
+            let is_finished = candidate.token == end_token || length == search.length_limit(self.source);
             // As in `transformers`, only the best `width` candidates may finish.
             if is_finished && rank < width {
                 self.finished.push(Finished {
@@ -163,26 +171,21 @@ impl Candidate<'_> {
 }
 
 /// The likeliest ways to extend `parents`, best first. It takes one of `rows` for each parent.
-fn ranked_candidates<'p, 'l>(
-    search: &Search,
-    parents: &'p [Hypothesis],
-    rows: impl Iterator<Item = (usize, Scores<'l>)>,
-    width: usize,
-) -> Result<Vec<Candidate<'p>>> {
+fn ranked_candidates(
+    parents: &[Hypothesis],
+    rows: impl Iterator<Item = (usize, Vec<Choice>)>,
+) -> Vec<Candidate<'_>> {
     let mut candidates = Vec::new();
-    for (parent, (row, scores)) in parents.iter().zip(rows) {
-        // One choice may be the end token, and `width` others are needed to stay open.
-        let choices = scores.best(search.allowed, width + 1)?;
-        let normaliser = scores.normaliser();
+    for (parent, (row, choices)) in parents.iter().zip(rows) {
         for choice in choices {
             candidates.push(Candidate {
                 parent,
                 token: choice.token,
-                log_probability: parent.log_probability + (choice.logit - normaliser),
+                log_probability: parent.log_probability + choice.logit,
                 row,
             });
         }
     }
     candidates.sort_by(|left, right| right.log_probability.total_cmp(&left.log_probability));
-    Ok(candidates)
+    candidates
 }

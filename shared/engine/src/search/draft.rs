@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 
 use doctora_core::error::Result;
 
-use super::{Scores, Search, length_limit};
+use super::{Scores, Search};
 use crate::device::read;
 
 /// The most tokens that one pass takes. Later guesses are too often wasted.
@@ -45,7 +45,7 @@ pub(super) async fn search(search: &Search<'_>, source: &[u32]) -> Result<Vec<u3
                 return Ok(target);
             }
             target.push(token);
-            if target.len() == length_limit(source) {
+            if target.len() == search.length_limit(source) {
                 return Ok(target);
             }
             // The logits after a wrong guess are those of another translation.

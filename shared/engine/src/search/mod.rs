@@ -1,8 +1,8 @@
 //! From source tokens to target tokens: the search for the likeliest translation. It is greedy,
-//! keeps a beam of several candidates, or guesses ahead from a *draft*, a similar translation. Each
-//! step copies the logits (the next token's scores) from the device once, and chooses on the CPU.
+//! keeps a beam of several candidates, or guesses ahead from a *draft*, a similar translation.
 
 mod beam;
+mod chooser;
 mod draft;
 mod greedy;
 mod likelihood;
@@ -15,10 +15,7 @@ pub use self::{
     likelihood::{common_length, likelihoods},
     scores::Scores,
 };
-use crate::{
-    device::read,
-    model::{Cache, Shortlist, Transformer},
-};
+use crate::model::{Cache, Transformer};
 
 pub struct Search<'a> {
     pub model: &'a Transformer,
@@ -29,13 +26,17 @@ pub struct Search<'a> {
     pub draft: Draft<'a>,
     /// Every target is made to start with these tokens, and is returned without them.
     pub beginning: &'a [u32],
+    /// No target gets longer than this, whatever its source.
+    pub most_tokens: usize,
 }
 
 impl Search<'_> {
     /// Each source's best translation, without its start and end tokens.
     pub async fn run(&self, sources: &[&[u32]], beam: Beam) -> Result<Vec<Vec<u32>>> {
+        // A draft without a pull only saves arithmetic, and costs a GPU more in read-backs.
+        let uses_draft = self.model.device.is_cpu() || self.draft.pull > 0.0;
         match beam.width() {
-            1 if sources.len() == 1 && !self.draft.tokens.is_empty() => {
+            1 if sources.len() == 1 && uses_draft && !self.draft.tokens.is_empty() => {
                 Ok(vec![draft::search(self, sources[0]).await?])
             }
             1 => greedy::search(self, sources).await,
@@ -70,31 +71,11 @@ impl Search<'_> {
         target.last().copied().unwrap_or(self.last_given())
     }
 
-    /// `[targets.len(), shortlist.width()]` logits of the token after each target.
-    async fn step<'t>(
-        &self,
-        targets: impl Iterator<Item = &'t Vec<u32>>,
-        cache: &mut Cache,
-        shortlist: &Shortlist,
-    ) -> Result<Vec<f32>> {
-        let last_tokens: Vec<u32> = targets.map(|target| self.last_token(target)).collect();
-        let states = self.model.decode(&last_tokens, last_tokens.len(), cache);
-        let mut logits = read(shortlist.logits(states)).await?;
-        if let Some(token) = self.impossible
-            && let Some(column) = shortlist.column(token)
-        {
-            for row in logits.chunks_mut(shortlist.width()) {
-                row[column] = f32::NEG_INFINITY;
-            }
-        }
-        Ok(logits)
+    /// The most tokens that a translation of `source` may have, which ends one that has fallen into
+    /// a loop. The limit depends on the sentence alone, and never on its batch.
+    fn length_limit(&self, source: &[u32]) -> usize {
+        const TOKENS_PER_SOURCE_TOKEN: usize = 3;
+        const SPARE_TOKENS: usize = 8;
+        (TOKENS_PER_SOURCE_TOKEN * source.len() + SPARE_TOKENS).min(self.most_tokens)
     }
-}
-
-/// The most tokens that a translation of `source` may have, which ends one that has fallen into a
-/// loop. The limit depends on the sentence alone, and never on its batch.
-fn length_limit(source: &[u32]) -> usize {
-    const TOKENS_PER_SOURCE_TOKEN: usize = 3;
-    const SPARE_TOKENS: usize = 8;
-    TOKENS_PER_SOURCE_TOKEN * source.len() + SPARE_TOKENS
 }

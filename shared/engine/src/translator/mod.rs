@@ -32,7 +32,8 @@ use self::writer::Writer;
 use crate::{
     Device,
     device::read,
-    model::{Config, Transformer},
+    model::{Config, Transformer, Weights},
+    rehearsal::MadeUp,
     search::Draft,
     tokenizer::Tokenizer,
 };
@@ -83,25 +84,40 @@ pub struct Translator {
 impl Translator {
     /// Loads a model. `target` is a language code, needed if the model has several.
     pub fn load(files: ModelFiles, target: Option<&str>, device: &Device) -> Result<Self> {
-        let config = Config::parse(files.config)?;
         let checkpoint = Checkpoint::read(files.weights)?;
-        let model = config.build(&checkpoint, device)?;
+        Self::build(files, &checkpoint, &checkpoint.lineage, device)?.with_target(target)
+    }
+
+    /// A model with made-up weights in place of the files' own, to test a device with.
+    #[doc(hidden)]
+    pub fn made_up(files: ModelFiles, device: &Device) -> Result<Self> {
+        Self::build(files, &MadeUp, "made up", device)
+    }
+
+    /// A translator that has no target language yet.
+    fn build(
+        files: ModelFiles,
+        weights: &dyn Weights,
+        lineage: &str,
+        device: &Device,
+    ) -> Result<Self> {
+        let config = Config::parse(files.config)?;
+        let model = config.build(weights, device)?;
         let tokenizers = Tokenizer::load(files.tokenizer, model.vocabulary_size())?;
-        let untargeted = Self {
+        Ok(Self {
             model,
             speller: Speller::new(tokenizers.target.alphabet(), None).into(),
             source_tokenizer: tokenizers.source,
             target_tokenizer: tokenizers.target,
-            first_lineage: checkpoint.lineage.clone(),
-            lineage: checkpoint.lineage,
+            first_lineage: lineage.into(),
+            lineage: lineage.into(),
             config: config.into(),
             target: None,
             prefix: String::new(),
             takes_marks: Config::takes_marks(files.config),
             choices: Choices::default(),
             pipeline: Pipeline::Unguarded,
-        };
-        untargeted.with_target(target)
+        })
     }
 
     /// This system with one more patch. A patch made from other weights is refused.

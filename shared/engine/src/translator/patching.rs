@@ -15,13 +15,12 @@ use doctora_core::{
     },
     weights::Quantized,
 };
-use sha2::{Digest, Sha256};
 use strum::VariantArray;
 
 use super::{Translator, vocabulary};
 use crate::{
     device::Device,
-    model::{Int8Matrix, LowRank, Matrix, Parameter, Role, Transformer},
+    model::{LowRank, Matrix, Parameter, Role, Transformer},
 };
 
 /// Changes `translator` in place, and may leave it half changed after an error. The caller,
@@ -31,9 +30,7 @@ pub(super) fn apply(patch: &Patch, translator: &mut Translator) -> Result<()> {
     if let Some(change) = &patch.vocabulary {
         vocabulary::apply(change, translator)?;
     }
-    if !patch.replacements.is_empty() {
-        translator.lineage = lineage_after(patch);
-    }
+    translator.lineage = patch.lineage_after();
 
     let model = &mut translator.model;
     let device = model.device.clone();
@@ -58,16 +55,6 @@ pub(super) fn apply(patch: &Patch, translator: &mut Translator) -> Result<()> {
     Ok(())
 }
 
-/// The lineage of a model whose weights `patch` has replaced. It is new, so that later patches made
-/// for those weights do not fit the original model. Erasures and adapters keep the lineage.
-fn lineage_after(patch: &Patch) -> String {
-    let mut hash = Sha256::new().chain_update(&patch.lineage);
-    for replacement in &patch.replacements {
-        hash.update(replacement.bytes());
-    }
-    format!("{:x}", hash.finalize())
-}
-
 fn replace(replacement: &Replacement, model: &mut Transformer, device: &Device) -> Result<()> {
     let ReplacementHeader { ref weight, shape } = replacement.header;
     let [rows, columns] = shape;
@@ -82,8 +69,7 @@ fn replace(replacement: &Replacement, model: &mut Transformer, device: &Device) 
             Matrix::dense(weight, device.floats(values.clone(), shape), device)
         }
         Values::Int8(Quantized { values, scales }) => {
-            let int8 = Int8Matrix::new(values, scales.clone(), columns);
-            Matrix::quantized(weight, int8, device)
+            Matrix::quantized(weight, values, scales.clone(), device)
         }
     };
     for place in places {
@@ -124,15 +110,13 @@ fn erase(erasure: &Erasure, table: &mut Matrix, device: &Device) -> Result<()> {
     let rank = erasure.read.len() / width;
     let read = device.floats(erasure.read.clone(), [rank, width]);
     let centre = device.floats(erasure.centre.clone(), [width, 1]);
-    let at_centre = read.clone().matmul(centre); // [rank, 1]
+    let at_centre = device.multiply(read.clone(), centre); // [rank, 1]
     let at_rows = table.project(read, None); // [rank, vocabulary]
 
     // For each row `x`, this is `(centre − x) · readᵀ`: how far to move along each row of `write`.
     let amounts = at_centre - at_rows;
     let is_chosen = erasure.chosen.iter().map(|&chosen| f32::from(chosen));
     let chosen_amounts = amounts * device.floats(is_chosen.collect(), [1, vocabulary]);
-    // `add` keeps the change beside the table on every device, whereas `merge` would give a GPU a
-    // changed copy of the whole table.
     table.add(LowRank {
         up: chosen_amounts.transpose(),
         down: device.floats(erasure.write.clone(), [rank, width]),
@@ -172,8 +156,6 @@ fn adapt(adapter: &Adapter, parameters: &mut [Parameter], device: &Device) -> Re
         .find(|parameter| parameter.role == Role::Projection && parameter.matrix.name() == weight);
     match named {
         Some(Parameter { matrix, .. }) if matrix.shape() == [outputs, inputs] => {
-            // On a GPU, `merge` sums the change into the weight once, which spares two products at
-            // every use. On the CPU it is the same as `add`.
             matrix.merge(LowRank {
                 up: device.floats(adapter.up.clone(), [outputs, rank]),
                 down: device.floats(adapter.down.clone(), [rank, inputs]),

@@ -20,7 +20,9 @@ use crate::search::{Draft, Search};
 const MAX_PASSAGE_TOKENS: usize = 128;
 /// Source and target tokens in one batch, counting a target as long as its source. It bounds the
 /// memory of the cache.
-const BATCH_TOKENS: usize = 1300;
+const CPU_BATCH_TOKENS: usize = 1300;
+/// A GPU needs more to be kept busy. This many take about 300 MB.
+const GPU_BATCH_TOKENS: usize = 8000;
 /// A shorter token is part of too many other words to be banned, unless it is the whole word.
 const MIN_BANNED_LETTERS: usize = 3;
 
@@ -171,6 +173,7 @@ impl Writer<'_> {
                 ..self.draft
             },
             beginning: &tokenizer.encode(decoding.beginning)?,
+            most_tokens: usize::MAX,
         };
 
         // With the longest first, a batch has little padding, and its first source sets its size.
@@ -179,7 +182,7 @@ impl Writer<'_> {
         let mut targets = vec![Vec::new(); sources.len()];
         let mut waiting = order.as_slice();
         while let Some(&longest) = waiting.first() {
-            let size = batch_size(waiting.len(), sources[longest].len(), decoding.beam);
+            let size = self.batch_size(waiting.len(), sources[longest].len(), decoding.beam);
             let (batch, rest) = waiting.split_at(size);
             let batch_sources: Vec<&[u32]> = batch
                 .iter()
@@ -206,13 +209,19 @@ impl Writer<'_> {
         }
         allowed
     }
-}
 
-/// How many of the `waiting` sources go in the next batch, if the longest has `length` tokens.
-fn batch_size(waiting: usize, length: usize, beam: Beam) -> usize {
-    let tokens_per_source = length * (1 + beam.width());
-    let most = (BATCH_TOKENS / tokens_per_source).max(1);
-    // The batches are equal, as a small last one would read all the weights for little work.
-    let batch_count = waiting.div_ceil(most);
-    waiting.div_ceil(batch_count)
+    /// How many of the `waiting` sources go in the next batch, if the longest has `length` tokens.
+    fn batch_size(&self, waiting: usize, length: usize, beam: Beam) -> usize {
+        let device = self.translator.device();
+        let batch_tokens = if device.is_cpu() {
+            CPU_BATCH_TOKENS
+        } else {
+            GPU_BATCH_TOKENS
+        };
+        let tokens_per_source = device.padded_length(length) * (1 + beam.width());
+        let most = (batch_tokens / tokens_per_source).max(1);
+        // The batches are equal, as a small last one would read all the weights for little work.
+        let batch_count = waiting.div_ceil(most);
+        waiting.div_ceil(batch_count)
+    }
 }

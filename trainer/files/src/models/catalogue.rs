@@ -25,6 +25,8 @@ pub struct Source {
     /// The checksum of its weights in int8. It is a CRC because it is checked at every start, and
     /// so must be quick.
     pub int8_crc32: u32,
+    /// The same for its weights in coarse steps, if Doctora uses it so.
+    pub coarse_crc32: Option<u32>,
 }
 
 /// A short name's model: `source` is its hub id, and `target` the language that it translates into.
@@ -39,7 +41,7 @@ pub fn names() -> Vec<&'static str> {
     let mut systems = Vec::from_iter(shipped::all());
     // The bases come first.
     systems.sort_by_key(|system| matches!(system.kind, shipped::Kind::Tuned { .. }));
-    let shipped = systems.into_iter().map(|system| system.name);
+    let shipped = systems.into_iter().map(|system| system.name.as_str());
     shipped
         .chain(CATALOGUE.aliases.keys().map(String::as_str))
         .collect()

@@ -78,11 +78,13 @@ impl Parameter {
         if device.is_cpu() {
             cpu::adam::update(&mut self.value, &mut self.moments, &gradient, update);
         } else {
-            update.apply_plainly(&mut self.value, &mut self.moments, gradient);
+            #[cfg(feature = "gpu")]
+            super::gpu::update(&mut self.value, &mut self.moments, &gradient, update);
         }
     }
 }
 
+#[cfg(test)]
 impl Update {
     /// The update in plain Burn operations.
     pub fn apply_plainly(self, value: &mut Tensor<2>, moments: &mut Moments, gradient: Tensor<2>) {

@@ -13,14 +13,14 @@ const CONTROL_TOKENS: [&str; 3] = ["</s>", "<unk>", "<pad>"];
 pub(super) const END_TOKEN: u32 = 0;
 pub(super) const PADDING_TOKEN: u32 = 2;
 
-pub(super) struct Learned {
+pub(crate) struct Learned {
     /// The contents of its `tokenizer.json`.
     pub json: String,
     pub size: usize,
 }
 
 /// A vocabulary of about `size` pieces.
-pub(super) fn learn<'a>(
+pub(crate) fn learn<'a>(
     size: usize,
     text: impl Iterator<Item = &'a str> + Send,
 ) -> Result<Learned> {

@@ -4,7 +4,7 @@
 
 use burn::tensor::Tensor;
 use doctora_core::error::Result;
-use doctora_engine::model::ProductType;
+use doctora_engine::{Device, model::ProductType};
 
 use super::{Example, Learner, Settings, gradients::Gradients, plan::Place, scalar, target_tokens};
 
@@ -17,10 +17,10 @@ pub(super) struct Anchor {
 
 impl Anchor {
     /// How far the weight is from its start. `values` are those of all the parameters.
-    fn change(&self, values: &[Tensor<2>]) -> Tensor<2> {
+    fn change(&self, values: &[Tensor<2>], device: &Device) -> Tensor<2> {
         match self.place {
             Place::Whole(index) => values[index].clone() - self.start.clone(),
-            Place::Adapter { up, down } => values[up].clone().matmul(values[down].clone()),
+            Place::Adapter { up, down } => device.multiply(values[up].clone(), values[down].clone()),
         }
     }
 }
@@ -76,17 +76,20 @@ impl Learner {
             return Ok(());
         }
         let values = self.values();
+        let device = self.start.device();
         let mut doubled_penalties = Vec::new();
         for anchor in &self.anchors {
-            let change = anchor.change(&values);
+            let change = anchor.change(&values, device);
             // This is the penalty's gradient with respect to the change.
             let pull = change.clone() * anchor.stiffness.clone();
             doubled_penalties.push((change * pull.clone()).sum());
             match anchor.place {
                 Place::Whole(index) => gradients.add_to(index, pull),
                 Place::Adapter { up, down } => {
-                    gradients.add_to(up, pull.clone().matmul(values[down].clone().transpose()));
-                    gradients.add_to(down, values[up].clone().transpose().matmul(pull));
+                    let to_up = device.multiply(pull.clone(), values[down].clone().transpose());
+                    let to_down = device.multiply(values[up].clone().transpose(), pull);
+                    gradients.add_to(up, to_up);
+                    gradients.add_to(down, to_down);
                 }
             }
         }

@@ -12,9 +12,6 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{Example, Learner, cpu, scalar, target_tokens};
 
-/// Multiplies the loss in f16, whose range would otherwise lose small gradients. They are divided
-/// by it afterwards. Bfloat16 has the range of f32, and needs no scale.
-const LOSS_SCALE: f32 = 1024.0;
 /// A random stream's number has the worker's number in this many low bits, and the step's above.
 const WORKER_BITS: u32 = 16;
 
@@ -28,13 +25,11 @@ pub(super) struct Gradients {
 impl Gradients {
     /// The Euclidean length of all the tensors together.
     pub fn length(&self, device: &Device) -> Result<f32> {
-        let tensors = self.tensors.iter();
-        let squared_length: f32 = if device.is_cpu() {
-            tensors.map(cpu::adam::squared_length).sum()
-        } else {
-            let squares = tensors.map(|gradient| (gradient.clone() * gradient.clone()).sum());
-            scalar(Tensor::cat(squares.collect(), 0).sum())?
-        };
+        if !device.is_cpu() {
+            #[cfg(feature = "gpu")]
+            return Ok(scalar(super::gpu::squared_length(&self.tensors))?.sqrt());
+        }
+        let squared_length: f32 = self.tensors.iter().map(cpu::adam::squared_length).sum();
         Ok(squared_length.sqrt())
     }
 
@@ -132,7 +127,7 @@ impl Learner {
     fn differentiate(&self, examples: &[&Example], pass: &Pass) -> Result<Gradients> {
         let device = &pass.start.device;
         let mut leaves = Vec::new();
-        for value in self.values() {
+        for value in self.values_in_use() {
             leaves.push(value.to_device(&device.burn).autodiff().require_grad());
         }
         let mut model = self.plan.fill(pass.start, &leaves);
@@ -141,22 +136,16 @@ impl Learner {
 
         let objective = self.objective(pass.start, &leaves);
         let loss = objective.summed(&model, examples) / pass.step_tokens;
-        let is_scaled = pass.product_type == ProductType::F16;
-        let scale = if is_scaled { LOSS_SCALE } else { 1.0 };
-        let mut found = (loss.clone() * scale).backward();
+        let mut found = loss.clone().backward();
 
         let mut tensors = Vec::new();
         for leaf in &leaves {
             // A parameter that took no part has no gradient: the decoder's if no example has a
             // target, and the probe if no example mentions a person.
-            let mut gradient = match leaf.grad_remove(&mut found) {
+            tensors.push(match leaf.grad_remove(&mut found) {
                 Some(gradient) => gradient,
                 None => Tensor::zeros(leaf.dims(), &device.burn),
-            };
-            if is_scaled {
-                gradient = gradient / scale;
-            }
-            tensors.push(gradient);
+            });
         }
         Ok(Gradients {
             loss: scalar(loss.inner())?,

@@ -205,7 +205,7 @@ fn without_padding(
         let start = row * length;
         places.extend(start..start + example.source.len());
     }
-    states.flatten::<2>(0, 1).select(0, device.indices(places))
+    device.select_rows(states.flatten(0, 1), places)
 }
 
 /// `[rows, width]` to `[rows, 1]`.
@@ -230,5 +230,5 @@ fn decoder_states(model: &Transformer, batch: &[&Example], mut cache: Cache) -> 
         counted.extend(example.counted().map(|place| start + place));
     }
     let states = model.decode(&inputs, batch.len(), &mut cache);
-    states.select(0, device.indices(counted))
+    device.select_rows(states, counted)
 }

@@ -6,11 +6,13 @@
 //! encoder's states, is trained too, and teaches the encoder whose gender a source states.
 
 mod adam;
-mod byte_pairs;
+pub(crate) mod byte_pairs;
 mod checkpoint;
 mod consolidation;
 mod cpu;
 mod examples;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod gradients;
 mod loss;
 mod patches;
@@ -27,6 +29,7 @@ use doctora_core::{
     Patch,
     error::{Error, Result},
     patch::vocabulary::Vocabulary,
+    weights::is_worth_quantizing,
 };
 use doctora_engine::{
     Translator,
@@ -40,7 +43,7 @@ use self::{
     adam::Parameter,
     consolidation::Anchor,
     loss::Objective,
-    plan::{Plan, Planned},
+    plan::{Place, Plan, Planned},
 };
 pub use self::{
     examples::{Example, ExampleMaker, target_tokens},
@@ -202,7 +205,7 @@ impl Learner {
     /// The model with what it has learned so far.
     pub fn translator(&self) -> Translator {
         let mut translator = self.start.clone();
-        translator.model = self.plan.fill(&self.start.model, &self.values());
+        translator.model = self.plan.fill(&self.start.model, &self.values_in_use());
         translator
     }
 
@@ -223,12 +226,36 @@ impl Learner {
         }
     }
 
+    /// The values as the model uses them. The gradient of a rounded value moves the exact one
+    /// (Bengio et al. 2013).
+    fn values_in_use(&self) -> Vec<Tensor<2>> {
+        let mut values = self.values();
+        let Some(steps) = self.settings.coarse_steps else {
+            return values;
+        };
+        for weight in &self.plan.weights {
+            if let Place::Whole(index) = weight.place
+                && is_worth_quantizing(values[index].dims())
+            {
+                values[index].inplace(|value| coarsely_rounded(value, steps));
+            }
+        }
+        values
+    }
+
     fn values(&self) -> Vec<Tensor<2>> {
         self.parameters
             .iter()
             .map(|parameter| parameter.value.clone())
             .collect()
     }
+}
+
+/// As [`round_projection`](doctora_core::weights::coarse::round_projection), on any device.
+fn coarsely_rounded(matrix: Tensor<2>, steps_per_size: f32) -> Tensor<2> {
+    let sizes = (matrix.clone() * matrix.clone()).mean_dim(1).sqrt();
+    let steps = (sizes / steps_per_size).clamp_min(f32::MIN_POSITIVE);
+    (matrix / steps.clone()).round() * steps
 }
 
 /// Waits for a tensor's values, and copies them to the host.

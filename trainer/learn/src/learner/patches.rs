@@ -10,7 +10,7 @@ use doctora_core::{
         adapter::{Adapter, AdapterHeader},
         replacement::{Replacement, ReplacementHeader, Values},
     },
-    weights::{is_worth_quantizing, quantize_rows},
+    weights::{coarse::round_projection, is_worth_quantizing, quantize_rows},
 };
 
 use super::{
@@ -40,12 +40,27 @@ impl Learner {
                     patch.adapters.push(adapter);
                 }
                 Place::Whole(index) => {
-                    let replacement = to_replacement(name, &values[index], int8)?;
+                    let replacement = self.to_replacement(name, &values[index], int8)?;
                     patch.replacements.push(replacement);
                 }
             }
         }
         Ok(Some(patch))
+    }
+
+    fn to_replacement(&self, weight: String, tensor: &Tensor<2>, int8: bool) -> Result<Replacement> {
+        let shape = tensor.dims();
+        let [_, columns] = shape;
+        let floats = host(tensor)?;
+        let values = match self.settings.coarse_steps {
+            _ if !(int8 && is_worth_quantizing(shape)) => Values::Floats(floats),
+            Some(steps) => Values::Int8(round_projection(&floats, columns, steps)),
+            None => Values::Int8(quantize_rows(&floats, columns)),
+        };
+        Ok(Replacement {
+            header: ReplacementHeader { weight, shape },
+            values,
+        })
     }
 
     /// Starts from the adapters of an earlier patch instead of from no change. If the patch was
@@ -111,20 +126,5 @@ fn to_adapter(weight: String, up: &Tensor<2>, down: &Tensor<2>) -> Result<Adapte
         },
         up: host(up)?,
         down: host(down)?,
-    })
-}
-
-fn to_replacement(weight: String, tensor: &Tensor<2>, int8: bool) -> Result<Replacement> {
-    let shape = tensor.dims();
-    let floats = host(tensor)?;
-    let values = if int8 && is_worth_quantizing(shape) {
-        let [_, columns] = shape;
-        Values::Int8(quantize_rows(&floats, columns))
-    } else {
-        Values::Floats(floats)
-    };
-    Ok(Replacement {
-        header: ReplacementHeader { weight, shape },
-        values,
     })
 }

@@ -48,11 +48,11 @@ pub(super) fn loss(
 
     let shape = [lessons.tokens.len(), QUESTIONS];
     let all_states = states.flatten::<2>(0, 1);
-    let mentioned = all_states.select(0, device.indices(lessons.tokens));
+    let mentioned = device.select_rows(all_states, lessons.tokens);
     // With the states scaled to unit length, one learning rate suits every model.
     let lengths = (mentioned.clone() * mentioned.clone()).sum_dim(1).sqrt();
     let directions = mentioned / lengths;
-    let margins = directions.matmul(probe.clone()) * device.floats(lessons.signs, shape);
+    let margins = device.multiply(directions, probe.clone()) * device.floats(lessons.signs, shape);
     // This is the logistic loss, −log σ(sign · logit).
     let losses = -log_sigmoid(margins) * device.floats(lessons.weights, shape);
     Some(losses.flatten(0, 1))

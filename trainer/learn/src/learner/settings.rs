@@ -30,6 +30,9 @@ pub struct Settings {
     /// Multiplies the encoder's learning rate.
     pub encoder_rate: f32,
     pub precision: Precision,
+    /// Rounds each row of a whole matrix to steps of its size divided by this, in every forward
+    /// pass and in the result. The model thus learns to work with the rounded weights.
+    pub coarse_steps: Option<f32>,
     /// Whether the examples teach the model to obey the gender marks `[+f]` and `[+m]`.
     pub marks: bool,
     /// Whether the encoder is also taught whose gender each source states, from the examples'
@@ -42,30 +45,23 @@ pub struct Settings {
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Precision {
-    /// 16 bits on a real GPU that has them.
+    /// 16 bits with CUDA, whose tensor cores take them, and otherwise 32.
     Auto,
-    /// 16 bits on any GPU that has them, and on every CPU.
+    /// 16 bits with CUDA and on the CPU. Through wgpu, they would be no faster.
     Half,
     Full,
 }
 
 impl Precision {
     pub(super) fn product_type(self, device: &Device) -> ProductType {
-        let wants_16_bits = match self {
-            Self::Auto => !device.is_cpu() && !device.is_emulated(),
-            Self::Half => true,
-            Self::Full => false,
-        };
-        if !wants_16_bits {
-            ProductType::F32
-        } else if device.is_cpu() {
-            ProductType::Int16
-        } else if device.burn.supports_dtype(FloatDType::BF16) {
-            ProductType::Bf16
-        } else if device.burn.supports_dtype(FloatDType::F16) {
-            ProductType::F16
-        } else {
-            ProductType::F32
+        match self {
+            Self::Half if device.is_cpu() => ProductType::Int16,
+            Self::Auto | Self::Half if has_bfloat16(device) => ProductType::Bf16,
+            _ => ProductType::F32,
         }
     }
+}
+
+fn has_bfloat16(device: &Device) -> bool {
+    !device.is_cpu() && device.burn.supports_dtype(FloatDType::BF16)
 }

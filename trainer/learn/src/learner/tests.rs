@@ -77,6 +77,7 @@ fn settings() -> Settings {
         drift: 1.0,
         state_drift: 1.0,
         precision: Precision::Auto,
+        coarse_steps: None,
         marks: false,
         reading: false,
         dropout: 0.0,

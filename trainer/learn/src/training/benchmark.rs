@@ -24,7 +24,7 @@ pub fn benchmark(recipe: &Recipe, steps: usize, out: &Path, device: DeviceChoice
         mut learner,
         examples,
         ..
-    } = Start::new(recipe, &device.open()?)?;
+    } = Start::new(recipe, None, &device.open()?)?;
     system.export(&learner.translator(), out)?;
 
     let mut batches = Batches::new(

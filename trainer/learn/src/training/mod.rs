@@ -8,6 +8,7 @@ mod benchmark;
 mod data;
 mod history;
 mod loss_plot;
+mod parent;
 mod provenance;
 mod recipe;
 mod result;
@@ -73,7 +74,7 @@ pub fn train(recipe: &Recipe, out: Option<&Path>, device: DeviceChoice) -> Resul
     }
 
     let device = device.open()?;
-    let mut start = Start::new(recipe, &device)?;
+    let mut start = Start::new(recipe, out, &device)?;
     let Some(out) = out else {
         return Ok(Outcome::Fine);
     };
@@ -104,7 +105,7 @@ pub fn train(recipe: &Recipe, out: Option<&Path>, device: DeviceChoice) -> Resul
         validation: &start.examples.validation,
         before_fall: &|learner| {
             let folder = out.join(BEFORE_FALL);
-            save_model(&start.system, learner, &provenance, false, &folder)
+            save_model(&start.system, learner, &provenance, recipe.training.int8, &folder)
         },
     };
     let history = run.train(&mut start.learner)?;

@@ -4,7 +4,7 @@
 
 use std::path::{Component, Path};
 
-use doctora_files::{messages::without_passwords, storage};
+use doctora_files::{messages::without_passwords, run_folder, storage};
 use serde_json::{Map, Value, json};
 
 use super::{Recipe, summary::Summary};
@@ -40,6 +40,12 @@ impl Provenance {
     pub fn for_sharing(&self) -> Value {
         map_strings(self.0.clone(), without_private_parts)
     }
+}
+
+/// The fingerprint of the model that the unfinished run in `folder` began with, if the run says so.
+pub fn stored_start(folder: &Path) -> Option<String> {
+    let provenance: Value = serde_json::from_slice(&run_folder::provenance(folder)?).ok()?;
+    provenance["start"].as_str().map(String::from)
 }
 
 /// Counts the conflicting pairs as kept, so that a run still resumes after the rules that find them

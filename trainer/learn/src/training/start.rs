@@ -2,9 +2,9 @@
 //! *recipe* is the run's TOML file. It names a *parent* model to go on from, or describes a new
 //! one. A *patch* is a file of changes to a model, such as an earlier run saved.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, path::Path};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use doctora_core::Patch;
 use doctora_data::corpus::Pair;
 use doctora_engine::{Device, Translator};
@@ -13,6 +13,7 @@ use doctora_systems::System;
 
 use super::{
     data::{self, PreparedCorpus},
+    parent::Parent,
     recipe::Recipe,
     summary::Summary,
     tokenize::Examples,
@@ -50,13 +51,17 @@ struct FirstModel {
 }
 
 impl Start {
-    /// Loads or makes the model, and reads, cleans and tokenizes the recipe's corpora.
-    pub fn new(recipe: &Recipe, device: &Device) -> Result<Self> {
+    /// Loads or makes the model, and reads, cleans and tokenizes the recipe's corpora. `out` is the
+    /// run's folder, if it has one.
+    pub fn new(recipe: &Recipe, out: Option<&Path>, device: &Device) -> Result<Self> {
         memory::keep_free_memory();
         if let Some(notice) = &recipe.replacement_notice {
             say!("{notice}");
         }
-        let parent = FirstModel::parent(recipe, device)?;
+        let (parent, earlier_patch) = match Parent::find(recipe, out)? {
+            Some(found) => (Some(FirstModel::load(found.system, device)?), found.earlier_patch),
+            None => (None, None),
+        };
         let target = target_language(recipe, parent.as_ref());
 
         let corpora = data::prepare(recipe, &target)?;
@@ -76,7 +81,7 @@ impl Start {
         if recipe.vocabulary.target_size.is_some() {
             model.system.target = Some(target.clone());
         }
-        let learner = new_learner(recipe, &model.translator, &target, &sample)?;
+        let learner = new_learner(recipe, &model.translator, earlier_patch, &target, &sample)?;
 
         let translator = learner.translator();
         let mut examples = Examples::default();
@@ -108,21 +113,6 @@ impl Start {
 }
 
 impl FirstModel {
-    /// Loads the recipe's parent. It gives `None` if the recipe describes a new model.
-    fn parent(recipe: &Recipe, device: &Device) -> Result<Option<Self>> {
-        let Some(name) = &recipe.parent else {
-            return Ok(None);
-        };
-        // A parent that is to learn a new target language is loaded for one that it knows.
-        let language = if recipe.vocabulary.target_size.is_some() {
-            &recipe.vocabulary.via
-        } else {
-            &recipe.target
-        };
-        let system = System::find(name, language.as_deref())?;
-        Ok(Some(Self::load(system, device)?))
-    }
-
     /// A new model, with a vocabulary that is learned from `sample`.
     fn untrained(recipe: &Recipe, sample: &[[&str; 2]], device: &Device) -> Result<Self> {
         let sizes = recipe
@@ -182,12 +172,11 @@ fn announce(corpora: &[PreparedCorpus]) {
 fn new_learner(
     recipe: &Recipe,
     model: &Translator,
+    mut earlier_patch: Option<Patch>,
     target: &str,
     sample: &[[&str; 2]],
 ) -> Result<Learner> {
     let settings = &recipe.vocabulary;
-    let mut earlier_patch = recipe.start_from.as_deref().map(last_patch).transpose()?;
-
     let vocabulary_change = if let Some(size) = settings.target_size {
         // An earlier patch that has a decoder for a new language brings its vocabulary with it.
         if let Some(decoder) = earlier_patch.take_if(|patch| patch.base_target().is_some()) {
@@ -213,13 +202,6 @@ fn new_learner(
         learner.start_from(patch)?;
     }
     Ok(learner)
-}
-
-fn last_patch(model: &str) -> Result<Patch> {
-    System::find(model, None)?
-        .patches
-        .pop()
-        .with_context(|| format!("{model} has no patch"))
 }
 
 /// A few short sources from all over the data. No two have the same translation, since a model that

@@ -10,7 +10,8 @@ use doctora_files::{
     input,
     models::{
         catalogue::{self, CATALOGUE},
-        hub, int8,
+        hub,
+        int8::{self, Rounding},
         layout::ModelBytes,
         shipped::{self, Kind, Shipped},
     },
@@ -35,6 +36,22 @@ impl System {
             }
         }
         Ok(system)
+    }
+
+    /// This system as it was in the first release, which changes only one on a shipped base.
+    pub fn into_first_edition(self) -> Result<Self> {
+        if let Some(first) = shipped::first_edition(&self.name) {
+            return Self::of_shipped(first);
+        }
+        let Some(base) = self.base.first_edition() else {
+            return Ok(self);
+        };
+        let own_patches = &self.patches[usize::from(self.base.has_own_decoder())..];
+        let mut first = Self::of_base(&self.name, base)?;
+        first.patches.extend_from_slice(own_patches);
+        first.target = self.target;
+        first.pipeline = self.pipeline;
+        Ok(first)
     }
 
     fn of_name(name: &str) -> Result<Self> {
@@ -65,11 +82,11 @@ impl System {
 
     fn of_shipped(shipped: &Shipped) -> Result<Self> {
         let Kind::Tuned { base, .. } = &shipped.kind else {
-            return Self::of_base(shipped.name, Base::Name(shipped.name.into()));
+            return Self::of_base(&shipped.name, Base::Name(shipped.name.clone()));
         };
-        let mut system = Self::of_base(shipped.name, Base::Name(base.clone()))?;
+        let mut system = Self::of_base(&shipped.name, Base::Name(base.clone()))?;
         if let Some(patch) = shipped.patch() {
-            system.patches.push(Patch::from_bytes(patch)?);
+            system.patches.push(Patch::from_bytes(&patch)?);
         }
         Ok(system)
     }
@@ -97,7 +114,7 @@ impl System {
         }
         let base = match description.base {
             Base::Folder(described) => Base::Folder(folder::find_base(path, &described, &patches)?),
-            other => other,
+            other => edition_that_fits(other, &patches)?,
         };
 
         let mut system = Self::of_base(name, base)
@@ -113,10 +130,7 @@ impl System {
     fn of_base(name: &str, base: Base) -> Result<Self> {
         let found = BaseFiles::read(&base)?;
         let declared_target = files::target(&found.folder)?;
-        let mut patches = Vec::new();
-        if let Some(decoder) = base.own_decoder() {
-            patches.push(Patch::from_bytes(decoder)?);
-        }
+        let patches = Vec::from_iter(base.own_decoder()?);
         let pipeline = match base {
             Base::Name(_) => Pipeline::Guarded,
             Base::Hub { .. } | Base::Folder(_) => Pipeline::Unguarded,
@@ -133,6 +147,18 @@ impl System {
             pipeline,
         })
     }
+}
+
+/// `base`, or its first edition if `patches` were made for that one's decoder.
+fn edition_that_fits(base: Base, patches: &[Patch]) -> Result<Base> {
+    if let Some(patch) = patches.first()
+        && let Some(first) = base.first_edition()
+        && let Some(decoder) = first.own_decoder()?
+        && decoder.lineage_after() == patch.lineage
+    {
+        return Ok(first);
+    }
+    Ok(base)
 }
 
 struct BaseFiles {
@@ -158,11 +184,20 @@ impl BaseFiles {
     }
 
     fn of_shipped(name: &str) -> Result<Self> {
-        let kind = shipped::find(name).map(|shipped| &shipped.kind);
-        let Some(Kind::Base { source, target }) = kind else {
+        let Some(Shipped {
+            kind: Kind::Base { source, target },
+            is_first_edition,
+            ..
+        }) = shipped::find(name)
+        else {
             bail!("this Doctora has no model {name}; upgrade it");
         };
-        let copy = int8::copy_of(source)?;
+        let rounding = if *is_first_edition {
+            Rounding::Fine
+        } else {
+            Rounding::Coarse
+        };
+        let copy = int8::copy_of(source, rounding)?;
         Ok(Self {
             bytes: copy.files,
             folder: copy.folder,

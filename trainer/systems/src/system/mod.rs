@@ -50,6 +50,11 @@ impl System {
         }
     }
 
+    /// Whether its base is a shipped one as the first release had it.
+    pub fn is_first_edition(&self) -> bool {
+        self.base.shipped().is_some_and(|base| base.is_first_edition)
+    }
+
     pub fn unguarded(self) -> Self {
         Self {
             pipeline: Pipeline::Unguarded,
@@ -101,7 +106,7 @@ impl System {
     /// Writes a folder that `find` reads as this system.
     pub fn save(&self, folder: &Path) -> Result<()> {
         // The base's own decoder comes with the base, so the folder needs no copy of it.
-        let added_patches = if self.base.own_decoder().is_some() {
+        let added_patches = if self.base.has_own_decoder() {
             &self.patches[1..]
         } else {
             &self.patches[..]

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     exponential::ROUNDER,
-    model::int8::{Line, PANEL},
+    model::cpu::int8::{Line, PANEL},
 };
 
 /// The length of a vector as integers. A vector with only one value still fits in 16 bits.

@@ -11,7 +11,7 @@ use super::{
     integer_product::{self, Rounded},
     simd,
 };
-use crate::{exponential::ROUNDER, model::int8::Int8Matrix};
+use crate::{exponential::ROUNDER, model::cpu::int8::Int8Matrix};
 
 /// Adds `inputs · weightsᵀ` to `outputs`; they are `[count, columns]` and `[count, rows]`.
 pub(super) fn add_product(outputs: &mut [f32], inputs: &[f32], weights: &Int8Matrix) {

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::simd::{Kernel, Weight};
-use crate::model::int8::{Line, PANEL};
+use crate::model::cpu::int8::{Line, PANEL};
 
 /// The most panels that one task keeps in cache while all inputs pass by.
 const BLOCK_PANELS: usize = 4;

@@ -8,10 +8,11 @@ use doctora_core::vectors;
 
 use super::{
     float_product::{self, Kernel, View},
+    int8::Int8Matrix,
     int8_product, int16_product,
     operation::{Input, Operation, apply},
 };
-use crate::model::{LowRank, int8::Int8Matrix};
+use crate::model::LowRank;
 
 pub enum Weights<'a> {
     Floats(&'a Tensor<2>),

@@ -9,7 +9,6 @@ use crate::{
         LowRank, Matrix,
         attention::{self, KeysValues, MASKED},
         dropout::{Dropout, Mask},
-        int8::Int8Matrix,
         layers,
     },
 };
@@ -208,7 +207,7 @@ fn projections_in_f32_and_int8_with_a_bias_and_an_adapter() {
     };
 
     let Quantized { values, scales } = quantize_rows(&wave(ROWS * COLUMNS, 0.9), COLUMNS);
-    let int8 = Matrix::quantized("", Int8Matrix::new(&values, scales, COLUMNS), &device);
+    let int8 = Matrix::quantized("", &values, scales, &device);
     check(
         [8 * COLUMNS, ROWS, ROWS * RANK, RANK * COLUMNS],
         |others| project(int8.clone(), others, Path::Fused),

@@ -18,7 +18,7 @@ fn sum_of_squares(values: &[f32]) -> f32 {
     values.chunks(CHUNK).map(|chunk| dot(chunk, chunk)).sum()
 }
 
-/// See [`Update::apply_plainly`].
+/// See [`Parameter::update`](crate::learner::adam::Parameter::update).
 pub(in crate::learner) fn update(
     value: &mut Tensor<2>,
     moments: &mut Moments,

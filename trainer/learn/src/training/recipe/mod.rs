@@ -209,6 +209,9 @@ pub struct Training {
     pub ewc: f32,
     precision: Precision,
     pub int8: bool,
+    /// Trains and saves whole matrices in steps of their size divided by this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coarse_steps: Option<f32>,
     pub validate_every: Option<NonZeroU32>,
     /// How many validations in a row may fail to improve before the run stops.
     pub patience: NonZeroU32,
@@ -287,6 +290,7 @@ impl Recipe {
             drift: training.drift,
             state_drift: training.state_drift,
             precision: training.precision,
+            coarse_steps: training.coarse_steps,
             dropout: training.dropout,
             label_smoothing: training.label_smoothing,
             clip: training.clip,

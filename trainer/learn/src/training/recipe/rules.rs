@@ -52,6 +52,7 @@ fn check_parent(recipe: &Recipe) -> Result<()> {
         recipe.training.rank == 0,
         "only a parent can be given an adapter; leave out training.rank"
     );
+    ensure!(recipe.start_from.is_none(), "start_from needs a parent");
     let vocabulary = &recipe.vocabulary;
     let changes_vocabulary = vocabulary.target_size.is_some() || !vocabulary.pieces.is_empty();
     ensure!(
@@ -143,6 +144,12 @@ fn check_training(training: &Training) -> Result<()> {
         ensure!(
             rate > 0.0 && rate.is_finite(),
             "training.rate and training.encoder_rate are above 0"
+        );
+    }
+    if let Some(steps) = training.coarse_steps {
+        ensure!(
+            training.int8 && (1.0..=64.0).contains(&steps),
+            "training.coarse_steps is from 1 to 64, and goes with training.int8"
         );
     }
     if let Some(clip) = training.clip {

@@ -23,7 +23,7 @@ mod portable;
 mod wasm;
 
 use super::integer_product::{Block, Rounded, SparseInput};
-use crate::model::int8::{Line, PANEL};
+use crate::model::cpu::int8::{Line, PANEL};
 
 /// How many pairs are summed before the sums become floats. A 32-bit sum cannot overflow in that
 /// many, since `256 · 2 · 128 · 32767 < 2³¹`. Weights of 16 bits are scaled so that no sum can.

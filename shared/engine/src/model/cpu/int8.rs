@@ -74,7 +74,7 @@ impl Int8Matrix {
     }
 
     /// A matrix of only these rows, in this order.
-    pub(super) fn select(&self, rows: &[u32]) -> Self {
+    pub fn select(&self, rows: &[u32]) -> Self {
         let pairs = self.pairs();
         let mut lines = vec![Line([[0; 2]; PANEL]); rows.len().div_ceil(PANEL) * pairs];
         let mut scales = Vec::with_capacity(rows.len());

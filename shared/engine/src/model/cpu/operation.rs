@@ -1,14 +1,16 @@
 //! Joins a kernel on slices to Burn's tensors, and to its automatic differentiation. A tensor is
 //! *recorded* if Burn keeps track of how it was computed, for a backward pass.
 
-#[cfg(feature = "autodiff")]
-mod recording;
-
 use burn::{
     backend::{Flex, tensor::FloatTensor},
     tensor::{Shape, Tensor, TensorData},
 };
 
+#[cfg(feature = "autodiff")]
+use crate::model::recording::{self, Recorded};
+
+#[cfg(feature = "autodiff")]
+type Recorder = burn::backend::Autodiff<Flex>;
 /// A tensor in main memory.
 type Stored = FloatTensor<Flex>;
 
@@ -26,7 +28,7 @@ pub enum Input {
     Absent,
     Constant(Stored),
     #[cfg(feature = "autodiff")]
-    Recorded(FloatTensor<recording::Recorder>),
+    Recorded(Recorded<Flex>),
 }
 
 impl<const D: usize> From<&Tensor<D>> for Input {
@@ -34,7 +36,7 @@ impl<const D: usize> From<&Tensor<D>> for Input {
         const ON_CPU: &str = "fast paths get CPU tensors";
         #[cfg(feature = "autodiff")]
         if tensor.is_autodiff() {
-            let recorded = tensor.clone().try_into_primitive::<recording::Recorder>();
+            let recorded = tensor.clone().try_into_primitive::<Recorder>();
             return Self::Recorded(recorded.expect(ON_CPU));
         }
         let stored = tensor.clone().try_into_primitive::<Flex>();
@@ -86,10 +88,36 @@ pub fn apply<const N: usize, const D: usize>(
         .any(|input| matches!(input, Input::Recorded(_)))
     {
         let output = store(operation.forward(slices, true), shape);
-        return recording::record(operation, inputs, values, output);
+        return record(operation, inputs, values, output);
     }
     let output = store(operation.forward(slices, false), shape);
     Tensor::from_primitive::<Flex>(output)
+}
+
+/// `output` as the recorded result of `operation`. `values` are those of `inputs`.
+#[cfg(feature = "autodiff")]
+fn record<const N: usize, const D: usize>(
+    operation: impl Operation<N>,
+    inputs: [Input; N],
+    values: [Option<Stored>; N],
+    output: Stored,
+) -> Tensor<D> {
+    use burn::backend::TensorMetadata;
+
+    let rule = move |gradient: Stored, wanted: [bool; N]| {
+        let gradient = Some(gradient.to_contiguous());
+        let mut found = operation.backward(values.each_ref().map(slice), slice(&gradient), wanted);
+        std::array::from_fn(|index| {
+            let input = values[index].as_ref().filter(|_| wanted[index])?;
+            Some(store(std::mem::take(&mut found[index]), input.shape()))
+        })
+    };
+    let recorded = inputs.map(|input| match input {
+        Input::Recorded(recorded) => Some(recorded),
+        _ => None,
+    });
+    let output = recording::record::<Flex, N>(recorded, output, Box::new(rule));
+    Tensor::from_primitive::<Recorder>(output)
 }
 
 /// Lends a tensor's values.
