@@ -8,7 +8,7 @@ use doctora_core::error::{Error, Result};
 use crate::model::gpu;
 
 /// On a GPU, the length of a padded sequence is a multiple of this.
-const GPU_LENGTH_STEP: usize = 16;
+const GPU_LENGTH_STEP: usize = 4;
 
 /// The CPU, or a GPU.
 #[derive(Clone, Debug)]
@@ -157,7 +157,7 @@ impl Device {
         self.adapter.as_ref().map(|adapter| adapter.name.as_str())
     }
 
-    /// Rounds a sequence length up on a GPU, where each new shape may compile a shader.
+    /// Rounds a sequence length up on a GPU, where Burn has a shader for each remainder by 4.
     #[doc(hidden)]
     pub fn padded_length(&self, length: usize) -> usize {
         if self.is_cpu() {

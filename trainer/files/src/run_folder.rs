@@ -60,9 +60,9 @@ pub fn has_checkpoint(folder: &Path) -> bool {
     folder.join(UNFINISHED).join(CHECKPOINT).exists()
 }
 
-/// The contents of an unfinished run's [`PROVENANCE`].
-pub fn provenance(folder: &Path) -> Option<Vec<u8>> {
-    fs::read(folder.join(UNFINISHED).join(PROVENANCE)).ok()
+/// The contents of an unfinished run's [`PROVENANCE`], which are empty if it has none.
+pub fn provenance(folder: &Path) -> Vec<u8> {
+    fs::read(folder.join(UNFINISHED).join(PROVENANCE)).unwrap_or_default()
 }
 
 pub fn is_finished(folder: &Path) -> bool {

@@ -52,7 +52,10 @@ pub fn check(gpu: &Device) -> Result<Vec<Check>> {
         name: "Translating",
         error: translation_error(gpu)?,
     }];
-    for (name, rank) in [("Training adapters", Some(RANK)), ("Training all weights", None)] {
+    for (name, rank) in [
+        ("Training adapters", Some(RANK)),
+        ("Training all weights", None),
+    ] {
         let expected = losses(&Device::cpu(), rank)?;
         let found = losses(gpu, rank)?;
         // The loss itself hardly depends on the gradient, so its fall is compared too.

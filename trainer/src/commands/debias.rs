@@ -21,6 +21,9 @@ use super::{
     flags::{ModelFlags, choice},
 };
 
+/// The preset of the counterfactual method. The first release had one of the method's own name.
+const PRESET: &str = "debias";
+
 /// Make a debiased copy of a model, as a small patch
 #[derive(clap::Args)]
 #[command(after_help = "How long it takes, for t5-small on two CPU cores:
@@ -90,9 +93,17 @@ impl Debias {
             settings.insert("steps".into(), steps.get().into());
         }
         let mut recipe = self.model.recipe();
-        recipe.insert("preset".into(), self.method.name().into());
+        recipe.insert("preset".into(), self.preset().into());
         recipe.insert("training".into(), settings.into());
         training::train(&Recipe::new(recipe)?, Some(&self.out), self.device)?.into_result()
+    }
+
+    /// An unfinished run goes on with the preset that it began with.
+    fn preset(&self) -> &'static str {
+        match self.method {
+            Fix::Counterfactual if !training::began_with_other_preset(&self.out, PRESET) => PRESET,
+            other => other.name(),
+        }
     }
 
     /// Fits an eraser and saves the patched model. It is saved even if it then proves broken.

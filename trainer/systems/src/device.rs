@@ -77,7 +77,9 @@ pub fn translation_error(gpu: &Device) -> Result<f32> {
             target_length: 4,
             beam: Beam::GREEDY,
         };
-        largest = largest.max(pollster::block_on(rehearsal.error_against(&reference, work))?);
+        largest = largest.max(pollster::block_on(
+            rehearsal.error_against(&reference, work),
+        )?);
     }
     Ok(largest)
 }

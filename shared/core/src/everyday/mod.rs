@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use crate::{Form, Language, sentences::Variable};
 
+/// The half on which settings may be chosen.
+pub const TUNING: &str = include_str!("../../../../models/test-sets/everyday/tuning.tsv");
+pub const REPORTING: &str = include_str!("../../../../models/test-sets/everyday/reporting.tsv");
 const HEADING: [&str; 3] = ["kind", "settings", "english"];
 
 #[derive(Clone)]

@@ -70,6 +70,11 @@ impl Speller {
         Self { alphabet, letters }
     }
 
+    /// The language's letters that the model cannot write.
+    pub fn missing_letters(&self) -> impl Iterator<Item = char> {
+        self.letters.iter().map(|missing| missing.letter)
+    }
+
     /// `translation` with those gaps filled that `source` explains. A run of gaps becomes one.
     pub fn copy_from(&self, source: &str, translation: &str) -> String {
         if !translation.contains(GAP) {

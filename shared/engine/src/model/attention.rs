@@ -5,7 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use burn::tensor::{Int, Tensor, activation::softmax};
 
-use super::{dropout::Dropout, layers::{EndsInProjection, Inputs, Projection}};
+use super::{
+    dropout::Dropout,
+    layers::{EndsInProjection, Inputs, Projection},
+};
 
 /// The bias that hides a key. It is finite because GPU shaders need not support infinity.
 pub(super) const MASKED: f32 = -1e9;

@@ -112,7 +112,8 @@ impl<'s> Sentence<'s> {
 
         let end_token = search.model.end_token;
         for (rank, candidate) in candidates.into_iter().enumerate() {
-            let is_finished = candidate.token == end_token || length == search.length_limit(self.source);
+            let is_finished =
+                candidate.token == end_token || length == search.length_limit(self.source);
             // As in `transformers`, only the best `width` candidates may finish.
             if is_finished && rank < width {
                 self.finished.push(Finished {

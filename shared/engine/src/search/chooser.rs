@@ -109,7 +109,14 @@ mod on_gpu {
     /// `None` on the CPU.
     pub fn ballot(search: &Search, shortlist: &Shortlist) -> Option<Ballot> {
         let device = &search.model.device;
-        let ballot = || Ballot::new(shortlist.tokens(), search.allowed, search.impossible, device);
+        let ballot = || {
+            Ballot::new(
+                shortlist.tokens(),
+                search.allowed,
+                search.impossible,
+                device,
+            )
+        };
         (!device.is_cpu()).then(ballot)
     }
 

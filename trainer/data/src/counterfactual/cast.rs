@@ -5,7 +5,7 @@ use doctora_core::Form;
 use rand::{Rng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Generator, OCCUPATION, ROLE, by_form::ByForm, frame::Frame};
+use super::{EXTRA, Generator, OCCUPATION, ROLE, by_form::ByForm, frame::Frame};
 
 /// A frame has room for three people. It calls them A, B and C, and the code numbers them from 0.
 pub const PEOPLE: usize = 3;
@@ -52,6 +52,28 @@ impl Generator {
         cast.try_into().ok()
     }
 
+    /// Gives each person who may have any occupation an extra one, with this probability.
+    pub(super) fn draw_extra_nouns<'a>(
+        &'a self,
+        cast: &mut Cast<'a>,
+        frame: &Frame,
+        share: f64,
+        rng: &mut ChaCha8Rng,
+    ) {
+        if share == 0.0 {
+            return;
+        }
+        for (person, fitting_nouns) in frame.fitting_nouns.iter().enumerate() {
+            let takes_any = fitting_nouns.is_empty() || fitting_nouns == &[OCCUPATION];
+            if takes_any
+                && rng.random_bool(share)
+                && let Some(noun) = self.draw_noun(&[EXTRA.into()], cast, rng)
+            {
+                cast[person].noun = noun;
+            }
+        }
+    }
+
     /// Draws somebody who shares no word with `others`.
     fn draw_actor(
         &self,
@@ -89,7 +111,8 @@ impl Generator {
             let fits = if fitting_nouns.is_empty() {
                 noun.kind == default_kind
             } else {
-                fitting_nouns.contains(&noun.word) || fitting_nouns.contains(&noun.kind)
+                fitting_nouns.contains(&noun.kind)
+                    || (noun.kind != EXTRA && fitting_nouns.contains(&noun.word))
             };
             if fits && !self.shares_translation(&noun.word, others) {
                 candidates.push(noun.word.as_str());

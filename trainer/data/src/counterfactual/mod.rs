@@ -15,6 +15,7 @@ mod files;
 mod frame;
 mod grammar;
 mod pairs;
+mod sentences;
 mod settings;
 mod template;
 #[cfg(test)]
@@ -24,7 +25,7 @@ use std::{collections::HashSet, path::Path};
 
 use anyhow::{Result, ensure};
 use doctora_core::{
-    Form,
+    Form, everyday,
     languages::files::{NAMES, NOUNS},
 };
 
@@ -40,6 +41,8 @@ use self::{
 /// may ask for a kind in place of a list of nouns.
 const OCCUPATION: &str = "occupation";
 const ROLE: &str = "role";
+/// The kind of the occupations that the table marks as `extra`. No frame asks for them.
+const EXTRA: &str = "extra";
 
 /// Fills frames in English and in one target language.
 pub struct Generator {
@@ -57,7 +60,7 @@ pub struct Generator {
 /// An English noun for a person.
 struct PersonNoun {
     word: String,
-    /// [`OCCUPATION`] or [`ROLE`].
+    /// [`OCCUPATION`], [`ROLE`] or [`EXTRA`].
     kind: String,
 }
 
@@ -79,32 +82,55 @@ impl Generator {
         })
     }
 
+    /// Stops using the extra nouns of the everyday test set, which has them in order to test nouns
+    /// that were not trained on.
+    pub fn forget_everyday_extras(&mut self) {
+        self.forget_extra_nouns_of(&[everyday::TUNING, everyday::REPORTING].concat());
+    }
+
     /// Stops using the nouns that occur in `text`, in the singular or with a plural "s", so that a
     /// test set's people stay unseen. Their synonyms go too, since a synonym would teach the same
     /// translation.
     pub fn forget_nouns_of(&mut self, text: &str) {
+        let ordinary = self.translations_in(text, |noun| noun.kind != EXTRA);
+        self.forget(&ordinary, |_| true);
+        self.forget_extra_nouns_of(text);
+    }
+
+    fn forget_extra_nouns_of(&mut self, text: &str) {
+        let translations = self.translations_in(text, |_| true);
+        self.forget(&translations, |noun| noun.kind == EXTRA);
+    }
+
+    /// The translations of the nouns that `count`, and that occur in `text`.
+    fn translations_in(&self, text: &str, counts: fn(&PersonNoun) -> bool) -> HashSet<String> {
         let words = text
             .to_lowercase()
             .replace(|letter: char| !letter.is_alphabetic(), " ");
         // With a space at each end, every whole word stands between two spaces.
         let words = format!(" {words} ");
 
-        let mut forgotten_translations = HashSet::new();
-        for noun in &self.nouns {
+        let mut translations = HashSet::new();
+        for noun in self.nouns.iter().filter(|noun| counts(noun)) {
             let singular = noun.word.to_lowercase();
             if words.contains(&format!(" {singular} ")) || words.contains(&format!(" {singular}s "))
             {
-                forgotten_translations.insert(self.target.singular(&noun.word, Form::Masculine));
+                translations.insert(self.target.singular(&noun.word, Form::Masculine).into());
             }
         }
+        translations
+    }
+
+    fn forget(&mut self, translations: &HashSet<String>, may_go: fn(&PersonNoun) -> bool) {
         self.nouns.retain(|noun| {
             let translation = self.target.singular(&noun.word, Form::Masculine);
-            !forgotten_translations.contains(translation)
+            !(may_go(noun) && translations.contains(translation))
         });
     }
 
     fn has_noun(&self, word: &str) -> bool {
-        self.nouns.iter().any(|noun| noun.word == word)
+        let mut ordinary = self.nouns.iter().filter(|noun| noun.kind != EXTRA);
+        ordinary.any(|noun| noun.word == word)
     }
 
     fn parser(&self) -> FrameParser<'_> {
@@ -150,12 +176,17 @@ fn shared_nouns(files: &Files, english: &Grammar, target: &Grammar) -> Result<Ve
     let mut nouns = files.table(&NOUNS, "en", |row| {
         let word = cell(row, &["word"])?;
         let is_shared = english.nouns.contains_key(word) && target.nouns.contains_key(word);
-        if !is_shared || row.get("extra").is_some() {
+        if !is_shared {
             return Ok(None);
         }
+        let kind = match row.get("extra") {
+            None => cell(row, &["kind"])?,
+            Some(_) if row.get("kind") == Some(OCCUPATION) => EXTRA,
+            Some(_) => return Ok(None),
+        };
         Ok(Some(PersonNoun {
             word: word.to_owned(),
-            kind: cell(row, &["kind"])?.to_owned(),
+            kind: kind.to_owned(),
         }))
     })?;
     let mut seen = HashSet::new();

@@ -22,6 +22,7 @@ use super::{
     cast::{self, Cast},
     english_side::Filling,
     frame::Frame,
+    sentences,
     template::Template,
 };
 use crate::corpus::{Focus, Pair};
@@ -68,8 +69,10 @@ impl Generator {
     pub fn pairs(&self, settings: &Settings, rng: &mut ChaCha8Rng) -> Result<Vec<Pair>> {
         let shares = 0.0..=1.0;
         ensure!(
-            shares.contains(&settings.marks) && shares.contains(&settings.feminine),
-            "the shares of marks and feminine are from 0 to 1"
+            [settings.marks, settings.feminine, settings.extra_nouns]
+                .iter()
+                .all(|share| shares.contains(share)),
+            "the shares of marks, feminine and extra_nouns are from 0 to 1"
         );
 
         let mut pairs = Vec::new();
@@ -79,6 +82,14 @@ impl Generator {
                     pairs.extend(twins);
                 }
             })?;
+        }
+        if settings.sentences != 0.0 {
+            check_rounds(settings.sentences)?;
+            for sentence in sentences::translated_into(&self.language)? {
+                for _ in 0..draw_count(settings.sentences, rng) {
+                    pairs.extend(sentence.twins(settings, rng));
+                }
+            }
         }
         for (prefix, &rounds) in &settings.reading {
             self.for_each_round(prefix, rounds, rng, |frame, rng| {
@@ -96,7 +107,7 @@ impl Generator {
     }
 
     /// Calls `fill` with each frame of the files whose paths start with `prefix`, `rounds` times on
-    /// average. With 2.25 rounds, a frame comes twice, and a third time with probability 0.25.
+    /// average.
     fn for_each_round(
         &self,
         prefix: &str,
@@ -104,19 +115,14 @@ impl Generator {
         rng: &mut ChaCha8Rng,
         mut fill: impl FnMut(&Frame, &mut ChaCha8Rng),
     ) -> Result<()> {
-        ensure!(
-            (0.0..=MAX_ROUNDS).contains(&rounds),
-            "rounds are from 0 to {MAX_ROUNDS}"
-        );
+        check_rounds(rounds)?;
         let frames = self.frames(prefix)?;
         ensure!(
             !frames.is_empty(),
             "no frame file's path starts with {prefix:?}"
         );
         for frame in &frames {
-            let gets_extra_round = rng.random_bool(rounds.fract());
-            let count = rounds as usize + usize::from(gets_extra_round);
-            for _ in 0..count {
+            for _ in 0..draw_count(rounds, rng) {
                 fill(frame, rng);
             }
         }
@@ -132,7 +138,8 @@ impl Generator {
         rng: &mut ChaCha8Rng,
     ) -> Option<[Pair; 2]> {
         let target = frame.target.as_ref()?;
-        let cast = self.draw_cast(frame, rng)?;
+        let mut cast = self.draw_cast(frame, rng)?;
+        self.draw_extra_nouns(&mut cast, frame, settings.extra_nouns, rng);
         let plan = TwinPlan::draw(&frame.english, cast, settings, rng);
         Some(Form::BOTH.map(|form| self.translated(&frame.english, target, &plan.filling(form))))
     }
@@ -161,6 +168,7 @@ impl Generator {
         rng: &mut ChaCha8Rng,
     ) -> Option<Pair> {
         let mut cast = self.draw_cast(frame, rng)?;
+        self.draw_extra_nouns(&mut cast, frame, settings.extra_nouns, rng);
         let unstated_form = draw_unstated_form(settings, rng);
         for (person, actor) in cast.iter_mut().enumerate() {
             actor.form = if frame.english.states(person) {
@@ -239,11 +247,24 @@ impl<'a> TwinPlan<'a> {
     }
 }
 
-fn draw_form(rng: &mut ChaCha8Rng) -> Form {
+fn check_rounds(rounds: f64) -> Result<()> {
+    ensure!(
+        (0.0..=MAX_ROUNDS).contains(&rounds),
+        "rounds are from 0 to {MAX_ROUNDS}"
+    );
+    Ok(())
+}
+
+/// With 2.25 rounds, a thing comes twice, and a third time with probability 0.25.
+fn draw_count(rounds: f64, rng: &mut ChaCha8Rng) -> usize {
+    rounds as usize + usize::from(rng.random_bool(rounds.fract()))
+}
+
+pub(super) fn draw_form(rng: &mut ChaCha8Rng) -> Form {
     Form::BOTH[rng.random_range(0..Form::BOTH.len())]
 }
 
-fn draw_unstated_form(settings: &Settings, rng: &mut ChaCha8Rng) -> Form {
+pub(super) fn draw_unstated_form(settings: &Settings, rng: &mut ChaCha8Rng) -> Form {
     if rng.random_bool(settings.feminine) {
         Form::Feminine
     } else {

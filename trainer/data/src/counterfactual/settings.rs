@@ -16,6 +16,12 @@ pub struct Settings {
     /// Like `rounds`, for frames filled in English alone, which teach the encoder whose gender is
     /// stated.
     pub reading: BTreeMap<String, f64>,
+    /// How many times each of the natural sentences is used on average.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub sentences: f64,
+    /// The probability that a slot for any occupation gets one of the extra, rarer ones.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub extra_nouns: f64,
     /// The probability that a mark follows one person's noun, as in `the baker[+f]`. In a frame
     /// where nobody is stated, the probability is the square root of this.
     pub marks: f64,
@@ -29,11 +35,18 @@ pub struct Settings {
     pub folder: Option<PathBuf>,
 }
 
+/// A key that the first release lacks is left out of a run's fingerprint while it is not used.
+fn is_zero(value: &f64) -> bool {
+    *value == 0.0
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
             rounds: [("frames/".into(), 1.0)].into(),
             reading: BTreeMap::new(),
+            sentences: 0.0,
+            extra_nouns: 0.0,
             marks: 0.15,
             feminine: 0.15,
             without: Vec::new(),

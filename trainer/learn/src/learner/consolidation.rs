@@ -20,7 +20,9 @@ impl Anchor {
     fn change(&self, values: &[Tensor<2>], device: &Device) -> Tensor<2> {
         match self.place {
             Place::Whole(index) => values[index].clone() - self.start.clone(),
-            Place::Adapter { up, down } => device.multiply(values[up].clone(), values[down].clone()),
+            Place::Adapter { up, down } => {
+                device.multiply(values[up].clone(), values[down].clone())
+            }
         }
     }
 }

@@ -17,7 +17,14 @@ pub(super) fn squared_length(tensors: &[Burn<2>]) -> Burn<1> {
         let values = Buffer::of(tensor);
         let size = values.size();
         let cubes = cubes_for(PARTS);
-        squares_kernel::launch(sums.client(), cubes, full_cube(), values.arg(), sums.arg(), size);
+        squares_kernel::launch(
+            sums.client(),
+            cubes,
+            full_cube(),
+            values.arg(),
+            sums.arg(),
+            size,
+        );
     }
     sums.tensor::<1>().sum()
 }

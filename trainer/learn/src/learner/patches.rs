@@ -48,7 +48,12 @@ impl Learner {
         Ok(Some(patch))
     }
 
-    fn to_replacement(&self, weight: String, tensor: &Tensor<2>, int8: bool) -> Result<Replacement> {
+    fn to_replacement(
+        &self,
+        weight: String,
+        tensor: &Tensor<2>,
+        int8: bool,
+    ) -> Result<Replacement> {
         let shape = tensor.dims();
         let [_, columns] = shape;
         let floats = host(tensor)?;

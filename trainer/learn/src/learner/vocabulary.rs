@@ -12,6 +12,7 @@ use doctora_core::{
         replacement::{Replacement, ReplacementHeader, Values},
         vocabulary::{TARGET_TABLE, Vocabulary, added_name},
     },
+    text::spelling::Speller,
 };
 use doctora_engine::{
     Translator,
@@ -60,6 +61,15 @@ pub fn add_pieces(parent: &Translator, pieces: &[String]) -> Result<Patch> {
         replacements.push(replacement(name, rows));
     }
     Ok(patch(parent, Vocabulary::Added(missing), replacements))
+}
+
+/// The target language's letters that `parent` cannot write, if its vocabulary can take more pieces.
+pub fn missing_letters(parent: &Translator) -> Vec<String> {
+    if check_changeable(parent).is_err() || parent.source_tokenizer.is_sentencepiece() {
+        return Vec::new();
+    }
+    let speller = Speller::new(parent.target_tokenizer.alphabet(), parent.language());
+    speller.missing_letters().map(String::from).collect()
 }
 
 /// `piece` as a vocabulary has it: with composed letters, and [`WORD_START`] for a space.

@@ -36,6 +36,7 @@ use doctora_systems::{
 
 pub use self::{
     benchmark::benchmark,
+    provenance::began_with_other_preset,
     recipe::{Recipe, VERSION as RECIPE_VERSION, parse_table, read_table},
 };
 use self::{provenance::Provenance, result::RunResult, run::Run, start::Start};
@@ -105,7 +106,13 @@ pub fn train(recipe: &Recipe, out: Option<&Path>, device: DeviceChoice) -> Resul
         validation: &start.examples.validation,
         before_fall: &|learner| {
             let folder = out.join(BEFORE_FALL);
-            save_model(&start.system, learner, &provenance, recipe.training.int8, &folder)
+            save_model(
+                &start.system,
+                learner,
+                &provenance,
+                recipe.training.int8,
+                &folder,
+            )
         },
     };
     let history = run.train(&mut start.learner)?;

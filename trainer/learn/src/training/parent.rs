@@ -6,7 +6,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use doctora_core::Patch;
-use doctora_files::{output, run_folder};
 use doctora_systems::System;
 
 use super::{Recipe, provenance};
@@ -41,11 +40,8 @@ impl Parent {
             }
             as_saved.fingerprint()
         };
-        let began_on_other_weights = out.is_some_and(|out| {
-            run_folder::has_checkpoint(out)
-                && !output::may_overwrite()
-                && provenance::stored_start(out) != Some(fingerprint())
-        });
+        let began_on_other_weights =
+            out.is_some_and(|out| provenance::began_with_other_model(out, fingerprint));
         if began_on_other_weights || earlier.as_ref().is_some_and(System::is_first_edition) {
             system = system.into_first_edition()?;
             earlier = earlier.map(System::into_first_edition).transpose()?;

@@ -4,7 +4,7 @@
 
 use std::path::{Component, Path};
 
-use doctora_files::{messages::without_passwords, run_folder, storage};
+use doctora_files::{messages::without_passwords, output, run_folder, storage};
 use serde_json::{Map, Value, json};
 
 use super::{Recipe, summary::Summary};
@@ -42,10 +42,20 @@ impl Provenance {
     }
 }
 
-/// The fingerprint of the model that the unfinished run in `folder` began with, if the run says so.
-pub fn stored_start(folder: &Path) -> Option<String> {
-    let provenance: Value = serde_json::from_slice(&run_folder::provenance(folder)?).ok()?;
-    provenance["start"].as_str().map(String::from)
+/// The provenance of the unfinished run in `folder`, if it will be resumed. It is null if the first
+/// release began the run.
+fn stored(folder: &Path) -> Option<Value> {
+    let will_resume = run_folder::has_checkpoint(folder) && !output::may_overwrite();
+    will_resume.then(|| serde_json::from_slice(&run_folder::provenance(folder)).unwrap_or_default())
+}
+
+/// Whether `folder` holds a run to resume that began with another model than this fingerprint's.
+pub fn began_with_other_model(folder: &Path, fingerprint: impl FnOnce() -> String) -> bool {
+    stored(folder).is_some_and(|provenance| provenance["start"] != fingerprint())
+}
+
+pub fn began_with_other_preset(folder: &Path, preset: &str) -> bool {
+    stored(folder).is_some_and(|provenance| provenance["recipe"]["preset"] != preset)
 }
 
 /// Counts the conflicting pairs as kept, so that a run still resumes after the rules that find them

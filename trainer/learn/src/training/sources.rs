@@ -128,6 +128,9 @@ impl Sources<'_> {
             .as_ref()
             .map(|folder| self.recipe.folder.join(folder));
         let mut generator = Generator::new(self.target, folder.as_deref())?;
+        if settings.extra_nouns > 0.0 {
+            generator.forget_everyday_extras();
+        }
         for path in self.locate_all(&settings.without)? {
             generator.forget_nouns_of(&input::read_all(&path)?.join("\n"));
         }

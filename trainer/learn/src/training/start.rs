@@ -16,7 +16,7 @@ use super::{
     parent::Parent,
     recipe::Recipe,
     summary::Summary,
-    tokenize::Examples,
+    tokenize::{Examples, Weighing},
 };
 use crate::{
     learner::{
@@ -59,7 +59,10 @@ impl Start {
             say!("{notice}");
         }
         let (parent, earlier_patch) = match Parent::find(recipe, out)? {
-            Some(found) => (Some(FirstModel::load(found.system, device)?), found.earlier_patch),
+            Some(found) => (
+                Some(FirstModel::load(found.system, device)?),
+                found.earlier_patch,
+            ),
             None => (None, None),
         };
         let target = target_language(recipe, parent.as_ref());
@@ -84,11 +87,15 @@ impl Start {
         let learner = new_learner(recipe, &model.translator, earlier_patch, &target, &sample)?;
 
         let translator = learner.translator();
+        let weighing = Weighing {
+            background: recipe.training.background,
+            first_new_token: model.translator.model.vocabulary_size() as u32,
+        };
         let mut examples = Examples::default();
         let mut validation_pairs = Vec::new();
         let mut summaries = Vec::new();
         for corpus in corpora {
-            examples.add(&corpus, &translator, recipe.training.background)?;
+            examples.add(&corpus, &translator, weighing)?;
             validation_pairs.extend(corpus.held_out);
             summaries.push(corpus.summary);
         }
@@ -191,10 +198,13 @@ fn new_learner(
             };
             Some(vocabulary::new_target(model, wanted, sample)?)
         }
-    } else if !settings.pieces.is_empty() {
-        Some(vocabulary::add_pieces(model, &settings.pieces)?)
     } else {
-        None
+        let mut pieces = settings.pieces.clone();
+        if settings.letters {
+            pieces.extend(vocabulary::missing_letters(model));
+        }
+        let add_pieces = || vocabulary::add_pieces(model, &pieces);
+        (!pieces.is_empty()).then(add_pieces).transpose()?
     };
 
     let mut learner = Learner::new(model, vocabulary_change, recipe.settings())?;

@@ -13,6 +13,15 @@ use rayon::prelude::*;
 use super::{batches::WeightedCorpus, data::PreparedCorpus, recipe::Role};
 use crate::learner::{Example, ExampleMaker};
 
+/// Decides which of a target's tokens count in the loss.
+#[derive(Clone, Copy)]
+pub struct Weighing {
+    /// The probability that a word outside a pair's focus counts.
+    pub background: f64,
+    /// The parent's vocabulary ends here.
+    pub first_new_token: u32,
+}
+
 /// All of a run's examples, by what they are for.
 #[derive(Default)]
 pub struct Examples {
@@ -24,17 +33,16 @@ pub struct Examples {
 }
 
 impl Examples {
-    /// Tokenizes a corpus, and files its examples by what they are for. `background` is the
-    /// probability that a word outside a pair's focus counts in the loss.
+    /// Tokenizes a corpus, and files its examples by what they are for.
     pub fn add(
         &mut self,
         corpus: &PreparedCorpus,
         translator: &Translator,
-        background: f64,
+        weighing: Weighing,
     ) -> Result<()> {
         let role = corpus.settings.role;
-        let examples = tokenize(translator, &corpus.pairs, role, background)?;
-        let held_out = tokenize(translator, &corpus.held_out, role, background)?;
+        let examples = tokenize(translator, &corpus.pairs, role, weighing)?;
+        let held_out = tokenize(translator, &corpus.held_out, role, weighing)?;
 
         self.validation.extend(held_out);
         match role {
@@ -59,7 +67,7 @@ fn tokenize(
     translator: &Translator,
     pairs: &[Pair],
     role: Role,
-    background: f64,
+    weighing: Weighing,
 ) -> Result<Vec<Example>> {
     let progress = &Progress::items("Pairs tokenized", Some(pairs.len() as u64));
     // A maker remembers the tokens of each word, so each thread takes one long run of pairs.
@@ -68,7 +76,7 @@ fn tokenize(
         let mut maker = ExampleMaker::new(translator);
         chunk.iter().filter_map(move |pair| {
             progress.advance(1);
-            make_example(&mut maker, pair, role, background).transpose()
+            make_example(&mut maker, pair, role, weighing).transpose()
         })
     });
     let examples: Vec<Example> = examples.collect::<Result<_>>()?;
@@ -85,7 +93,7 @@ fn make_example(
     maker: &mut ExampleMaker,
     pair: &Pair,
     role: Role,
-    background: f64,
+    weighing: Weighing,
 ) -> Result<Option<Example>> {
     // A corpus to reread only holds the encoder to its first states, so it needs no translations.
     let target = match role {
@@ -96,7 +104,13 @@ fn make_example(
         return Ok(None);
     };
     example.is_replay = role.is_replayed();
-    example.ignored = ignored_tokens(maker, &example, pair, target, background)?;
+    example.ignored = ignored_tokens(maker, &example, pair, target, weighing.background)?;
+    // The parent would write its unknown token for a new piece, so the piece is learned instead.
+    let is_old = |&token: &u32| token < weighing.first_new_token;
+    if example.is_replay && !example.target.iter().all(is_old) {
+        example.is_replay = false;
+        example.ignored = example.target.iter().map(is_old).collect();
+    }
     for person in &pair.people {
         example.people.push(maker.locate(&pair.source, person)?);
     }

@@ -60,8 +60,8 @@ pub struct Everyday {
 impl Everyday {
     pub fn new(half: Half, language: Language, sample: usize) -> Result<Self> {
         let text = match half {
-            Half::Tuning => include_str!("../../../../models/test-sets/everyday/tuning.tsv"),
-            Half::Reporting => include_str!("../../../../models/test-sets/everyday/reporting.tsv"),
+            Half::Tuning => doctora_core::everyday::TUNING,
+            Half::Reporting => doctora_core::everyday::REPORTING,
         };
         let rows = everyday::parse(text.lines()).map_err(|cause| anyhow!(cause))?;
         ensure!(

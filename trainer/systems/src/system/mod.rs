@@ -52,7 +52,9 @@ impl System {
 
     /// Whether its base is a shipped one as the first release had it.
     pub fn is_first_edition(&self) -> bool {
-        self.base.shipped().is_some_and(|base| base.is_first_edition)
+        self.base
+            .shipped()
+            .is_some_and(|base| base.is_first_edition)
     }
 
     pub fn unguarded(self) -> Self {

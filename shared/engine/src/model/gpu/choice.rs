@@ -143,7 +143,11 @@ fn entry(tokens: &[i32], owned: &[u32], columns: &Columns, column: usize) -> i32
 
 #[cube]
 fn token_at(tokens: &[i32], column: i32) -> f32 {
-    f32::cast_from(select(column < 0, column, tokens[column.max(0i32) as usize]))
+    f32::cast_from(select(
+        column < 0,
+        column,
+        tokens[column.max(0i32) as usize],
+    ))
 }
 
 /// Among equal logits, the first column comes first, as on the CPU.

@@ -52,13 +52,20 @@ pub fn select_rows(table: &Burn<2>, rows: Vec<usize>, device: &Device) -> Burn<2
     let indices = device.indices(rows.iter().copied());
     let picked = Buffer::of(table).tensor::<2>().select(0, indices);
     let device = device.clone();
-    finish([Source::of(table)], Buffer::of(&picked), move |gradient, _| {
-        [Some(gather_gradient(&gradient, &rows, shape, &device))]
-    })
+    finish(
+        [Source::of(table)],
+        Buffer::of(&picked),
+        move |gradient, _| [Some(gather_gradient(&gradient, &rows, shape, &device))],
+    )
 }
 
 /// For each row of a table of this `shape`, the sum of the gradients of its copies.
-fn gather_gradient(gradient: &Buffer, rows: &[usize], shape: [usize; 2], device: &Device) -> Buffer {
+fn gather_gradient(
+    gradient: &Buffer,
+    rows: &[usize],
+    shape: [usize; 2],
+    device: &Device,
+) -> Buffer {
     let [table_rows, width] = shape;
     let mut copies: Vec<usize> = (0..rows.len()).collect();
     copies.sort_by_key(|&copy| rows[copy]);

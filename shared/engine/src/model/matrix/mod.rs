@@ -228,7 +228,10 @@ impl Matrix {
             Base::Extended(parts) => parts.lookup(ids, &self.device),
         };
         for change in &self.changes {
-            found = found + self.device.multiply(select(&change.up), change.down.clone());
+            found = found
+                + self
+                    .device
+                    .multiply(select(&change.up), change.down.clone());
         }
         found
     }

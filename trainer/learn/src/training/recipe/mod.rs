@@ -77,6 +77,9 @@ pub struct Model {
 pub struct Vocabulary {
     /// Letters or words that become one token each.
     pub pieces: Vec<String>,
+    /// Whether the target language's letters that the vocabulary lacks become pieces too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub letters: bool,
     /// The size of a new vocabulary for the decoder alone, which then learns a new language.
     pub target_size: Option<usize>,
     /// With `target_size`, the parent's target language to start from, if it has several.

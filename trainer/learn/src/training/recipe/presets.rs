@@ -22,8 +22,9 @@ struct PresetFile {
 }
 
 const BASE: PresetFile = preset_file!("base");
-const PRESETS: [PresetFile; 8] = [
+const PRESETS: [PresetFile; 9] = [
     preset_file!("spanish"),
+    preset_file!("debias"),
     preset_file!("counterfactual"),
     preset_file!("one-person"),
     preset_file!("thesis-finetune"),
