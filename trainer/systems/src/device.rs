@@ -1,6 +1,6 @@
 //! The hardware that a model runs on, as `--device` chooses it.
 
-use std::{env, fs, path::Path};
+use std::{env, fs, path::Path, sync::LazyLock};
 
 use anyhow::Result;
 use doctora_core::Beam;
@@ -34,7 +34,7 @@ impl DeviceChoice {
             Self::Gpu => gpu()?,
             #[cfg(feature = "cuda")]
             Self::Cuda => pollster::block_on(Device::cuda())?,
-            Self::Auto => real_gpu().unwrap_or_else(Device::cpu),
+            Self::Auto => REAL_GPU.clone().unwrap_or_else(Device::cpu),
         };
         if let Some(name) = device.adapter_name() {
             if device.is_emulated() {
@@ -46,6 +46,8 @@ impl DeviceChoice {
         Ok(device)
     }
 }
+
+static REAL_GPU: LazyLock<Option<Device>> = LazyLock::new(real_gpu);
 
 /// A GPU that is not emulated in software and that gives the CPU's numbers, if there is one.
 fn real_gpu() -> Option<Device> {
@@ -93,8 +95,11 @@ fn lacks_gpu_hardware() -> bool {
 
 #[cfg(feature = "gpu")]
 fn gpu() -> Result<Device> {
-    use anyhow::Context;
-    pollster::block_on(Device::gpu()).context("no GPU can be used; try --device cpu")
+    // Burn opens a GPU only once in a process.
+    static GPU: LazyLock<Result<Device, doctora_core::Error>> =
+        LazyLock::new(|| pollster::block_on(Device::gpu()));
+    let opened = GPU.as_ref().cloned();
+    opened.map_err(|cause| anyhow::anyhow!("no GPU can be used; try --device cpu: {cause}"))
 }
 
 #[cfg(not(feature = "gpu"))]

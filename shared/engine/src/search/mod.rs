@@ -12,7 +12,7 @@ use doctora_core::{error::Result, settings::Beam};
 
 pub use self::{
     draft::Draft,
-    likelihood::{common_length, likelihoods},
+    likelihood::{Question, all_likelihoods, common_length, likelihoods},
     scores::Scores,
 };
 use crate::model::{Cache, Transformer};

@@ -1,18 +1,15 @@
 //! The last step of a debiased system: it *verifies* its own translation as it would anybody
-//! else's, and repairs the genders that are not as stated or chosen. The model is also the
-//! [`Judge`] that chooses among the repairs which the rules propose.
+//! else's, and repairs the genders that are not as stated or chosen.
 
 use doctora_core::{
     Fault, Form, Pipeline, Translation,
-    check::{Checker, Choices, Judge, Segment, Wording, apply},
-    error::{Error, Result},
+    check::{Checker, Choices, Segment, Wording, apply},
+    error::Result,
     faithful::Guard,
     gender::without_singular_they,
-    text::source::normalize,
 };
 
-use super::{MAX_TOKENS, Translator, writer::Writer};
-use crate::search::likelihoods;
+use super::{Translator, judge::DeferringJudge, writer::Writer};
 
 impl Translator {
     /// The gender that the model is asked to give people whose gender a line leaves open.
@@ -51,6 +48,7 @@ impl Translator {
         }
         let mut translations = guard.translate(&rewritten).await?;
         retry_rare_nouns(checker, guard, &rewritten, &mut translations).await?;
+        let mut to_verify = Vec::new();
         for (index, translation) in translations.iter_mut().enumerate() {
             let line = lines[index].as_ref();
             // What is left in English must be the user's own words.
@@ -58,22 +56,41 @@ impl Translator {
                 *translation = guard.translate(&[line]).await?.remove(0);
             }
             if translation.fault.is_none() {
-                translation.text = self.verify(line, &translation.text).await?;
+                to_verify.push((line, &mut translation.text));
             }
+        }
+        let pairs = to_verify.iter().map(|(line, text)| [*line, text.as_str()]);
+        let verified = self.verify(&Vec::from_iter(pairs)).await?;
+        for ((_, text), verified) in to_verify.into_iter().zip(verified) {
+            *text = verified;
         }
         Ok(translations)
     }
 
-    /// `translation` with the genders that `line` states or the user has chosen.
-    pub(super) async fn verify(&self, line: &str, translation: &str) -> Result<String> {
+    /// Takes lines with their translations, and returns each translation with the genders that its
+    /// line states or the user has chosen.
+    pub(super) async fn verify(&self, pairs: &[[&str; 2]]) -> Result<Vec<String>> {
+        let mut verified = Vec::from_iter(pairs.iter().map(|&[_, text]| text.to_owned()));
         let Some(checker) = self.checker() else {
-            return Ok(translation.into());
+            return Ok(verified);
         };
-        let (source, choices) = self.choices_in(line);
-        let repair = checker
-            .repair(Segment::new(source, translation), choices, self)
-            .await?;
-        Ok(apply(translation, &repair.changes))
+        let mut judge = DeferringJudge::new(self);
+        let mut waiting = Vec::from_iter(0..pairs.len());
+        while !waiting.is_empty() {
+            for index in std::mem::take(&mut waiting) {
+                let [line, translation] = pairs[index];
+                let (source, choices) = self.choices_in(line);
+                let open_before = judge.open_count();
+                let segment = Segment::new(source, translation);
+                let repair = checker.repair(segment, choices, &judge).await?;
+                verified[index] = apply(translation, &repair.changes);
+                if judge.open_count() > open_before {
+                    waiting.push(index);
+                }
+            }
+            judge.answer_all().await?;
+        }
+        Ok(verified)
     }
 
     /// The line without a mark at its start, and the choices with that mark as the unstated gender.
@@ -120,35 +137,4 @@ async fn retry_rare_nouns(
         }
     }
     Ok(())
-}
-
-impl Judge for Translator {
-    type Error = Error;
-
-    /// It has no opinion on a text that is too long for the model.
-    async fn likelihoods(
-        &self,
-        source: &str,
-        unstated: Form,
-        translations: &[String],
-    ) -> Result<Vec<f32>> {
-        let no_opinion = vec![0.0; translations.len()];
-        let (text, _) = self.normalize(source);
-        let source = match self.source_tokens(&text, unstated, 0) {
-            Err(Error::TooLong { .. }) => return Ok(no_opinion),
-            tokens => tokens?,
-        };
-        let mut targets = Vec::new();
-        for translation in translations {
-            let spelling = normalize(translation);
-            targets.push(
-                self.target_tokenizer
-                    .encode_translation(&spelling, &source)?,
-            );
-        }
-        if targets.iter().any(|target| target.len() > MAX_TOKENS) {
-            return Ok(no_opinion);
-        }
-        likelihoods(&self.model, &source, &targets).await
-    }
 }

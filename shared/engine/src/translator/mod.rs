@@ -9,6 +9,7 @@
 
 mod gaps;
 mod genders;
+mod judge;
 mod patching;
 mod prompt;
 mod target;
@@ -228,7 +229,7 @@ impl Translator {
     /// faithful alternative, `translation` itself is returned.
     pub async fn feminine_alternative(&self, line: &str, translation: &str) -> Result<String> {
         let feminine = self.with_unstated(Form::Feminine)?;
-        let inflected = feminine.verify(line, translation).await?;
+        let inflected = feminine.verify(&[[line, translation]]).await?.remove(0);
         if inflected != translation {
             return Ok(inflected);
         }

@@ -119,6 +119,24 @@ impl Ballot {
         );
         ranked.tensor()
     }
+
+    /// The log-probability of the token in one of `wanted` columns for each row.
+    pub fn log_probabilities(&self, logits: &Burn<2>, wanted: &Burn<1, Int>) -> Burn<1> {
+        let [rows, columns] = logits.dims();
+        let found = self.tokens.empty([rows]);
+        probability_kernel::launch(
+            found.client(),
+            CubeCount::Static(rows as u32, 1, 1),
+            full_cube(),
+            Buffer::of(logits).arg(),
+            self.tokens.arg(),
+            self.owned.arg(),
+            Buffer::of_integers(wanted).arg(),
+            found.arg(),
+            ColumnsLaunch::new(columns, self.copied),
+        );
+        found.tensor()
+    }
 }
 
 #[derive(CubeLaunch, CubeType)]
@@ -287,5 +305,20 @@ fn ranking_kernel(
             ranked[first] = token_at(tokens, column);
             ranked[first + 1] = logit - whole;
         }
+    }
+}
+
+#[cube(launch)]
+fn probability_kernel(
+    logits: &[f32],
+    tokens: &[i32],
+    owned: &[u32],
+    wanted: &[u32],
+    found: &mut [f32],
+    columns: &Columns,
+) {
+    let whole = normaliser(logits, tokens, owned, columns);
+    if UNIT_POS == 0 {
+        found[CUBE_POS] = logits[CUBE_POS * columns.count + wanted[CUBE_POS] as usize] - whole;
     }
 }
