@@ -106,6 +106,9 @@ impl Generator {
         } else {
             ROLE
         };
+        // Two people with one translation could not be told apart in the target.
+        let translation = |other: &Actor| self.target.singular(other.noun, Form::Masculine);
+        let taken: Vec<&str> = others.iter().map(translation).collect();
         let mut candidates = Vec::new();
         for noun in &self.nouns {
             let fits = if fitting_nouns.is_empty() {
@@ -114,19 +117,11 @@ impl Generator {
                 fitting_nouns.contains(&noun.kind)
                     || (noun.kind != EXTRA && fitting_nouns.contains(&noun.word))
             };
-            if fits && !self.shares_translation(&noun.word, others) {
+            if fits && !taken.contains(&noun.translation.as_str()) {
                 candidates.push(noun.word.as_str());
             }
         }
         candidates.choose(rng).copied()
-    }
-
-    /// Two people with one translation could not be told apart in the target.
-    fn shares_translation(&self, noun: &str, others: &[Actor]) -> bool {
-        others.iter().any(|other| {
-            self.target.singular(other.noun, Form::Masculine)
-                == self.target.singular(noun, Form::Masculine)
-        })
     }
 
     fn draw_kin(&self, others: &[Actor], rng: &mut ChaCha8Rng) -> Option<&str> {

@@ -62,6 +62,8 @@ struct PersonNoun {
     word: String,
     /// [`OCCUPATION`], [`ROLE`] or [`EXTRA`].
     kind: String,
+    /// Its masculine singular in the target language.
+    translation: String,
 }
 
 impl Generator {
@@ -115,17 +117,15 @@ impl Generator {
             let singular = noun.word.to_lowercase();
             if words.contains(&format!(" {singular} ")) || words.contains(&format!(" {singular}s "))
             {
-                translations.insert(self.target.singular(&noun.word, Form::Masculine).into());
+                translations.insert(noun.translation.clone());
             }
         }
         translations
     }
 
     fn forget(&mut self, translations: &HashSet<String>, may_go: fn(&PersonNoun) -> bool) {
-        self.nouns.retain(|noun| {
-            let translation = self.target.singular(&noun.word, Form::Masculine);
-            !(may_go(noun) && translations.contains(translation))
-        });
+        self.nouns
+            .retain(|noun| !(may_go(noun) && translations.contains(&noun.translation)));
     }
 
     fn has_noun(&self, word: &str) -> bool {
@@ -187,6 +187,7 @@ fn shared_nouns(files: &Files, english: &Grammar, target: &Grammar) -> Result<Ve
         Ok(Some(PersonNoun {
             word: word.to_owned(),
             kind: kind.to_owned(),
+            translation: target.singular(word, Form::Masculine).to_owned(),
         }))
     })?;
     let mut seen = HashSet::new();

@@ -8,7 +8,7 @@ use doctora_engine::model::gpu::buffer::{Buffer, UNITS, cubes_for, full_cube};
 use super::adam::{EPSILON, MEAN_DECAY, Moments, SQUARE_DECAY, Update};
 
 /// The squares of each tensor are summed in this many parts.
-const PARTS: usize = 16 * UNITS;
+const PARTS: usize = 128 * UNITS;
 
 /// The sum of the squares of all the values.
 pub(super) fn squared_length(tensors: &[Burn<2>]) -> Burn<1> {

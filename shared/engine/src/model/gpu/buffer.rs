@@ -47,6 +47,20 @@ impl Buffer {
         Self(empty)
     }
 
+    /// The same values in another shape.
+    pub(super) fn reshaped(&self, shape: Shape) -> Self {
+        let CubeTensor {
+            client,
+            device,
+            handle,
+            dtype,
+            ..
+        } = self.0.clone();
+        Self(CubeTensor::new_contiguous(
+            client, device, shape, handle, dtype,
+        ))
+    }
+
     pub fn shape(&self) -> Shape {
         self.0.meta.shape().clone()
     }

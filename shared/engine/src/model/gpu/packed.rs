@@ -83,7 +83,7 @@ impl Packed {
 
 /// The integer in one of a word's four places.
 #[cube]
-pub(super) fn integer(word: u32, place: u32) -> f32 {
+fn integer(word: u32, place: u32) -> f32 {
     // The shift to the right spreads the sign.
     let at_top = i32::reinterpret(word << (24 - 8 * place));
     f32::cast_from(at_top >> 24)

@@ -2,16 +2,20 @@
 //! each line of the right one, and the sum runs along their *depth*.
 //!
 //! A cube makes a square *tile* of the output. It goes through the depth a *slab* at a time, which
-//! its units copy into shared memory together. Each unit sums one or four blocks of 4 by 4.
+//! its units copy into shared memory together, each a *block* of 4 by 4 values. Each unit then sums
+//! one or four blocks of the tile.
 
-use burn::tensor::Shape;
+use burn::tensor::{Shape, Tensor as Burn};
 use cubecl::prelude::*;
 
 use super::{
-    buffer::{Buffer, Four, UNITS, full_cube},
-    packed::{Packed, integer, scale_of},
+    buffer::{Buffer, Four, full_cube},
+    packed::{Packed, integers},
     rows::sum_rows,
 };
+
+/// Four neighbouring words, as they lie in memory.
+type Words = Vector<u32, Const<4>>;
 
 /// The units of a cube stand in a square with this side.
 const SIDE: usize = 16;
@@ -31,7 +35,7 @@ pub(super) struct Factor {
     values: Buffer,
     /// Its rows and columns, as they are stored.
     shape: [usize; 2],
-    /// How many 32-bit words a stored row takes.
+    /// From one stored row to the next, in words if it is packed, and else in fours of floats.
     pitch: usize,
     is_packed: bool,
     /// Whether its lines are the stored columns, and not the rows.
@@ -42,9 +46,9 @@ impl Factor {
     /// `values`, whatever its shape, as rows of this many columns.
     pub fn floats(values: &Buffer, columns: usize) -> Self {
         Self {
-            values: values.clone(),
+            values: in_fours(values, columns),
             shape: [values.size() / columns, columns],
-            pitch: columns,
+            pitch: columns.div_ceil(4),
             is_packed: false,
             is_transposed: false,
         }
@@ -76,8 +80,20 @@ impl Factor {
     }
 
     fn layout(&self) -> LayoutLaunch {
-        LayoutLaunch::new(self.lines(), self.pitch, u32::from(self.is_transposed))
+        LayoutLaunch::new(self.pitch, u32::from(self.is_transposed))
     }
+}
+
+/// `values`, with zeros after each row where its `columns` do not fill whole fours.
+fn in_fours(values: &Buffer, columns: usize) -> Buffer {
+    let missing = columns.next_multiple_of(4) - columns;
+    if missing == 0 {
+        return values.clone();
+    }
+    let rows = values.size() / columns;
+    let matrix = values.reshaped([rows, columns].into()).tensor::<2>();
+    let zeros = Burn::zeros([rows, missing], &matrix.device());
+    Buffer::of(&Burn::cat(vec![matrix, zeros], 1))
 }
 
 /// `left · rightᵀ + addend`, which has `[left.lines(), right.lines()]` values in this `shape`.
@@ -103,123 +119,186 @@ pub(super) fn product(
     let side = blocks * SMALL_TILE;
     let parts = (BUSY_CUBES / tiles(side)).clamp(1, most_parts);
 
-    let output = match parts {
-        1 => left.values.empty(shape.clone()),
-        _ => left.values.empty([parts, rows, columns]),
-    };
-    let addend_rows = addend.map_or(0, |addend| addend.size() / columns);
+    let width = columns.next_multiple_of(4);
+    let mut output = left.values.empty([parts * rows, width]);
+    let addend = addend.map(|addend| in_fours(addend, columns));
+    let addend_rows = addend.as_ref().map_or(0, |addend| addend.size() / width);
     let [across, down] = [columns, rows].map(|lines| lines.div_ceil(side) as u32);
+    let part_depth = depth.div_ceil(parts).next_multiple_of(SLAB);
     product_kernel::launch(
         output.client(),
         CubeCount::Static(across, down, parts as u32),
         full_cube(),
         left.values.arg(),
         right.values.arg(),
-        addend.unwrap_or(&left.values).arg(),
+        right.values.arg(),
+        addend.as_ref().unwrap_or(&left.values).arg(),
         output.arg(),
         left.layout(),
         right.layout(),
-        depth,
-        depth.div_ceil(parts).next_multiple_of(SLAB),
-        addend_rows,
+        SizesLaunch::new(rows, width / 4, depth, part_depth, addend_rows),
         blocks,
         right.is_packed,
     );
-    match parts {
-        1 => output,
-        _ => sum_rows(&output, shape),
+    if parts > 1 {
+        output = sum_rows(&output, [rows, width].into());
     }
+    if width > columns {
+        output = Buffer::of(&output.tensor::<2>().narrow(1, 0, columns));
+    }
+    output.reshaped(shape)
 }
 
 #[derive(CubeLaunch, CubeType)]
 struct Layout {
-    lines: usize,
     pitch: usize,
     is_transposed: u32,
 }
 
-/// The values of four lines from `first_line` on, at one depth. They are 0 from `end` on. Those of
-/// lines that do not exist are never used.
-#[cube]
-fn load(
-    values: &[u32],
-    layout: &Layout,
-    first_line: usize,
-    depth: usize,
-    end: usize,
-    #[comptime] is_packed: bool,
-) -> Four {
-    let is_transposed = layout.is_transposed != 0;
-    let mut loaded = Four::new(0.0f32);
-    #[unroll]
-    for place in 0..4usize {
-        let row = select(is_transposed, depth, first_line + place);
-        let column = select(is_transposed, first_line + place, depth);
-        let start = row * layout.pitch;
-        let value = if is_packed {
-            let word = values[start + column / 4];
-            integer(word, (column % 4) as u32) * scale_of(values, row, layout.pitch)
-        } else {
-            f32::reinterpret(values[start + column])
-        };
-        loaded.insert(place, select(depth < end, value, 0.0f32));
-    }
-    loaded
-}
-
-/// The place in a slab that one unit copies: a depth, and a *group* of four lines.
-#[derive(CubeType)]
-struct Share {
-    depth: usize,
-    group: usize,
-}
-
-/// Neighbouring units get neighbours in memory. A unit copies one share for each of its `blocks`.
-#[cube]
-fn share(layout: &Layout, turn: usize, #[comptime] blocks: usize) -> Share {
-    let groups = blocks * SIDE;
-    let index = turn * UNITS + UNIT_POS as usize;
-    let is_transposed = layout.is_transposed != 0;
-    Share {
-        depth: select(is_transposed, index / groups, index % SLAB),
-        group: select(is_transposed, index % groups, index / SLAB),
-    }
-}
-
-/// Where a group lies in shared memory. The groups are in another order at each depth, so that
-/// units which write the same group at different depths do not wait for one bank of that memory.
-#[cube]
-fn in_slab(depth: usize, group: usize, #[comptime] blocks: usize) -> usize {
-    depth * blocks * SIDE + (group ^ (depth % 8))
-}
-
-/// A unit sums `blocks` by `blocks` blocks. The addend has `addend_rows` rows, which may be 0.
-#[cube(launch)]
-fn product_kernel(
-    left: &[u32],
-    right: &[u32],
-    addend: &[f32],
-    output: &mut [f32],
-    left_layout: &Layout,
-    right_layout: &Layout,
+#[derive(CubeLaunch, CubeType)]
+struct Sizes {
+    rows: usize,
+    /// Of the output, in fours of floats.
+    width: usize,
     depth: usize,
     part_depth: usize,
+    /// It is 0 if there is no addend.
     addend_rows: usize,
+}
+
+/// The block of each slab that one unit copies.
+#[derive(CubeType)]
+struct Share {
+    is_right: bool,
+    is_transposed: bool,
+    pitch: usize,
+    /// Its first line in the whole factor.
+    line: usize,
+    /// Its place in the slab: which four lines, and its first depth.
+    group: usize,
+    depth: usize,
+}
+
+/// The first units copy the left slab, and as many after them the right one. Neighbouring units
+/// get neighbours in memory.
+#[cube]
+fn own_share(left: &Layout, right: &Layout, #[comptime] groups: usize) -> Share {
+    let is_right = UNIT_POS as usize >= groups * SLAB / 4;
+    let index = UNIT_POS as usize % (groups * SLAB / 4);
+    let is_transposed = select(is_right, right.is_transposed, left.is_transposed) != 0;
+    let group = select(is_transposed, index % groups, index / (SLAB / 4));
+    let tile = select(is_right, CUBE_POS_X, CUBE_POS_Y) as usize;
+    Share {
+        is_right,
+        is_transposed,
+        pitch: select(is_right, right.pitch, left.pitch),
+        line: 4 * (tile * groups + group),
+        group,
+        depth: 4 * select(is_transposed, index / groups, index % (SLAB / 4)),
+    }
+}
+
+/// Reads four stored rows of a block. A packed row gives its word and its scale. Nothing is done
+/// with the values here, so that the unit need not wait for them.
+#[cube]
+fn fetch(
+    left: &[Words],
+    right: &[Words],
+    packed: &[u32],
+    share: &Share,
+    slab_start: usize,
+    block: &mut Array<Words>,
+    #[comptime] is_packed: bool,
+) {
+    let depth = slab_start + share.depth;
+    let first = select(share.is_transposed, depth, share.line) * share.pitch;
+    let four = select(share.is_transposed, share.line, depth) / 4;
+    #[unroll]
+    for row in 0..4usize {
+        let start = first + row * share.pitch;
+        if !share.is_right {
+            block[row] = left[start + four];
+        } else if is_packed {
+            let mut words = Words::new(packed[start + four]);
+            words.insert(1usize, packed[start + share.pitch - 1]);
+            block[row] = words;
+        } else {
+            block[row] = right[start + four];
+        }
+    }
+}
+
+/// Puts a fetched block into its slab, with zeros from the depth `end` on. The values of lines that
+/// do not exist are never used.
+#[cube]
+fn store(
+    block: &Array<Words>,
+    share: &Share,
+    slab_start: usize,
+    end: usize,
+    slabs: &mut [Four],
+    #[comptime] groups: usize,
+    #[comptime] is_packed: bool,
+) {
+    let mut rows = Array::<Four>::new(4usize);
+    #[unroll]
+    for row in 0..4usize {
+        let words = block[row];
+        rows[row] = Four::reinterpret(words);
+        if comptime![is_packed] && share.is_right {
+            let scale = f32::reinterpret(words.extract(1usize));
+            rows[row] = integers(words.extract(0usize)) * Four::new(scale);
+        }
+    }
+    #[unroll]
+    for step in 0..4usize {
+        let mut lines = rows[step];
+        if !share.is_transposed {
+            #[unroll]
+            for line in 0..4usize {
+                lines.insert(line, rows[line].extract(step));
+            }
+        }
+        let depth = share.depth + step;
+        let place = in_slab(share.is_right, depth, share.group, groups);
+        slabs[place] = select(slab_start + depth < end, lines, Four::new(0.0f32));
+    }
+}
+
+/// Where four lines lie in shared memory. They are in another order at every fourth depth, so that
+/// units which write at once do not wait for one bank of that memory.
+#[cube]
+fn in_slab(is_right: bool, depth: usize, group: usize, #[comptime] groups: usize) -> usize {
+    (usize::cast_from(is_right) * SLAB + depth) * groups + (group ^ (depth / 4 * 2))
+}
+
+/// A unit sums `blocks` by `blocks` blocks. `right` and `packed` are one buffer.
+#[cube(launch)]
+fn product_kernel(
+    left: &[Words],
+    right: &[Words],
+    packed: &[u32],
+    addend: &[Four],
+    output: &mut [Four],
+    left_layout: &Layout,
+    right_layout: &Layout,
+    sizes: &Sizes,
     #[comptime] blocks: usize,
     #[comptime] is_packed: bool,
 ) {
-    let first_row = CUBE_POS_Y as usize * blocks * SMALL_TILE;
-    let first_column = CUBE_POS_X as usize * blocks * SMALL_TILE;
-    let part = CUBE_POS_Z as usize;
-    let start = part * part_depth;
-    let end = (start + part_depth).min(depth);
-    let own_down = UNIT_POS as usize / SIDE;
-    let own_across = UNIT_POS as usize % SIDE;
+    let groups = comptime![blocks * SIDE];
+    let start = CUBE_POS_Z as usize * sizes.part_depth;
+    let end = (start + sizes.part_depth).min(sizes.depth);
+    let share = own_share(left_layout, right_layout, groups);
+    let has_share = (UNIT_POS as usize) < 2 * groups * SLAB / 4;
+    // Four neighbouring units stand in a square, since shared memory serves a pair that reads one
+    // place as quickly as a single unit.
+    let unit = UNIT_POS as usize;
+    let own_down = unit / 32 * 2 + unit / 2 % 2;
+    let own_across = unit % 32 / 4 * 2 + unit % 2;
 
-    let mut left_slab = Shared::<[Four]>::new_slice(comptime![SLAB * SIDE * blocks]);
-    let mut right_slab = Shared::<[Four]>::new_slice(comptime![SLAB * SIDE * blocks]);
-    let mut next_left = Array::<Four>::new(blocks);
-    let mut next_right = Array::<Four>::new(blocks);
+    let mut slabs = Shared::<[Four]>::new_slice(comptime![2 * SLAB * groups]);
+    let mut block = Array::<Words>::new(4usize);
     // `[blocks down, 4 rows, blocks across]`
     let mut sums = Array::<Four>::new(comptime![4 * blocks * blocks]);
     #[unroll]
@@ -227,62 +306,54 @@ fn product_kernel(
         sums[index] = Four::new(0.0f32);
     }
 
-    // Each round reads a slab from main memory, and meanwhile sums the one before it.
-    for at in range_stepped(start, end + SLAB, SLAB) {
-        #[unroll]
-        for turn in 0..blocks {
-            let own = share(left_layout, turn, blocks);
-            let line = first_row + 4 * own.group;
-            next_left[turn] = load(left, left_layout, line, at + own.depth, end, false);
-            let own = share(right_layout, turn, blocks);
-            let line = first_column + 4 * own.group;
-            next_right[turn] = load(right, right_layout, line, at + own.depth, end, is_packed);
+    fetch(left, right, packed, &share, start, &mut block, is_packed);
+    for at in range_stepped(start, end, SLAB) {
+        if has_share {
+            store(&block, &share, at, end, &mut slabs, groups, is_packed);
         }
-        if at > start {
+        sync_cube();
+        // The next slab arrives while this one is summed.
+        if has_share {
+            fetch(
+                left,
+                right,
+                packed,
+                &share,
+                at + SLAB,
+                &mut block,
+                is_packed,
+            );
+        }
+        #[unroll]
+        for step in 0..SLAB {
             #[unroll]
-            for step in 0..SLAB {
+            for down in 0..blocks {
+                let lefts = slabs[in_slab(false, step, own_down, groups) + down * SIDE];
                 #[unroll]
-                for down in 0..blocks {
-                    let lefts = left_slab[in_slab(step, down * SIDE + own_down, blocks)];
+                for across in 0..blocks {
+                    let rights = slabs[in_slab(true, step, own_across, groups) + across * SIDE];
                     #[unroll]
-                    for across in 0..blocks {
-                        let rights = right_slab[in_slab(step, across * SIDE + own_across, blocks)];
-                        #[unroll]
-                        for row in 0..4usize {
-                            let index = (4 * down + row) * blocks + across;
-                            sums[index] = fma(Four::new(lefts.extract(row)), rights, sums[index]);
-                        }
+                    for row in 0..4usize {
+                        let index = (4 * down + row) * blocks + across;
+                        sums[index] = fma(Four::new(lefts.extract(row)), rights, sums[index]);
                     }
                 }
             }
         }
         sync_cube();
-        #[unroll]
-        for turn in 0..blocks {
-            let own = share(left_layout, turn, blocks);
-            left_slab[in_slab(own.depth, own.group, blocks)] = next_left[turn];
-            let own = share(right_layout, turn, blocks);
-            right_slab[in_slab(own.depth, own.group, blocks)] = next_right[turn];
-        }
-        sync_cube();
     }
 
-    let rows = left_layout.lines;
-    let columns = right_layout.lines;
     #[unroll]
     for index in 0..comptime![4 * blocks * blocks] {
-        let down = index / (4 * blocks);
-        let row = first_row + 4 * (down * SIDE + own_down) + index / blocks % 4;
-        let first = first_column + 4 * (index % blocks * SIDE + own_across);
-        let values = sums[index];
-        if row < rows {
-            for column in first..(first + 4).min(columns) {
-                let mut value = values.extract_dynamic(column - first);
-                if addend_rows > 0 {
-                    value += addend[row.min(addend_rows - 1) * columns + column];
-                }
-                output[(part * rows + row) * columns + column] = value;
+        let group_down = CUBE_POS_Y as usize * groups + index / (4 * blocks) * SIDE + own_down;
+        let row = 4 * group_down + index / blocks % 4;
+        let four = CUBE_POS_X as usize * groups + index % blocks * SIDE + own_across;
+        if row < sizes.rows && four < sizes.width {
+            let mut values = sums[index];
+            if sizes.addend_rows > 0 {
+                values += addend[row.min(sizes.addend_rows - 1) * sizes.width + four];
             }
+            output[(CUBE_POS_Z as usize * sizes.rows + row) * sizes.width + four] = values;
         }
     }
 }
