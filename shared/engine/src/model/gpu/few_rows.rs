@@ -160,7 +160,9 @@ fn few_rows_kernel(
     let unit = UNIT_POS as usize;
     let team = unit / TEAM;
     let member = unit % TEAM;
-    let row = CUBE_POS_X as usize * TEAMS + team;
+    // A team beyond the last row does that row again, and writes nothing.
+    let own_row = CUBE_POS_X as usize * TEAMS + team;
+    let row = own_row.min(rows - 1);
     let token = CUBE_POS_Y as usize;
 
     let mut dot = 0.0f32;
@@ -198,7 +200,7 @@ fn few_rows_kernel(
     dots[unit] = dot;
     squares[unit] = square;
     sync_cube();
-    if member == 0 && row < rows {
+    if member == 0 && own_row < rows {
         let place = token * rows + row;
         let mut value = team_sum(&dots, team) * steps.scale;
         if steps.has_norm != 0 {

@@ -3,7 +3,7 @@
 //! 16 KB of shared memory in a cube, 8 buffers in a kernel, and neither subgroups nor f16.
 //!
 //! In CubeCL's words, a *unit* is a thread, and a *cube* is a group of units that share memory.
-//! CubeCL takes one of a kernel's buffers for itself, and clamps each index to its buffer.
+//! CubeCL takes one of a kernel's buffers for itself.
 
 mod attention;
 mod attention_in_parts;

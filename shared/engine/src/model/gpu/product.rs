@@ -199,7 +199,7 @@ fn own_share(left: &Layout, right: &Layout, #[comptime] groups: usize) -> Share 
 }
 
 /// Reads four stored rows of a block. A packed row gives its word and its scale. Nothing is done
-/// with the values here, so that the unit need not wait for them.
+/// with the values here, so that the unit need not wait for them. A block may reach beyond its buffer.
 #[cube]
 fn fetch(
     left: &[Words],
@@ -217,13 +217,14 @@ fn fetch(
     for row in 0..4usize {
         let start = first + row * share.pitch;
         if !share.is_right {
-            block[row] = left[start + four];
+            block[row] = left[(start + four).min(left.len() - 1)];
         } else if is_packed {
-            let mut words = Words::new(packed[start + four]);
-            words.insert(1usize, packed[start + share.pitch - 1]);
+            let last = packed.len() - 1;
+            let mut words = Words::new(packed[(start + four).min(last)]);
+            words.insert(1usize, packed[(start + share.pitch - 1).min(last)]);
             block[row] = words;
         } else {
-            block[row] = right[start + four];
+            block[row] = right[(start + four).min(right.len() - 1)];
         }
     }
 }
