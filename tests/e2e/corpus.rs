@@ -57,8 +57,8 @@ fn sentence_vectors_equal_transformers() {
 }
 
 fn sentence_vectors_equal_transformers_on_the_gpu() {
-    #[cfg(feature = "gpu")]
-    assert_vectors_equal(&pollster::block_on(Device::gpu()).unwrap(), 2);
+    let gpu = doctora_systems::device::DeviceChoice::Gpu.open().unwrap();
+    assert_vectors_equal(&gpu, 2);
 }
 
 fn rows(table: &str) -> Vec<Vec<&str>> {

@@ -1,11 +1,11 @@
 use std::{collections::HashSet, fs};
 
-use doctora_core::languages::lexicon::english_nouns;
+use doctora_core::{Form, languages::lexicon::english_nouns, sentences::Variable};
 
 use crate::support::{Doctora, data_lines, repository};
 
 tests! {
-    no_frame_shares_eight_words_with_a_test_set needs Data,
+    no_frame_or_sentence_shares_eight_words_with_a_test_set needs Data,
     a_users_own_model_learns_to_take_marks needs Data,
     a_folder_adds_a_language,
     the_debiased_models_give_each_person_their_own_gender,
@@ -52,7 +52,7 @@ fn skeleton(sentence: &str, nouns: &[Vec<String>]) -> Vec<String> {
     skeleton
 }
 
-fn no_frame_shares_eight_words_with_a_test_set() {
+fn no_frame_or_sentence_shares_eight_words_with_a_test_set() {
     let fillers = english_nouns().filter(|noun| !noun.is_extra);
     let nouns = Vec::from_iter(fillers.map(|noun| skeleton(noun.word, &[])));
     let mut tests = Vec::from_iter(
@@ -75,6 +75,8 @@ fn no_frame_shares_eight_words_with_a_test_set() {
             "mt-geneval/geneval-sentences-{gender}-test.en_{language}.en"
         )));
     }
+    let everyday = Doctora::new().ok("sources everyday", "");
+    let everyday: HashSet<_> = everyday.lines().map(|line| skeleton(line, &[])).collect();
     let runs =
         |sentence: &str| Vec::from_iter(skeleton(sentence, &nouns).windows(8).map(<[_]>::to_vec));
     let known: HashSet<Vec<String>> = tests.iter().flat_map(|sentence| runs(sentence)).collect();
@@ -95,6 +97,18 @@ fn no_frame_shares_eight_words_with_a_test_set() {
         Vec::from_iter(sources.into_iter().filter(|source| overlaps(source))),
         [""; 0]
     );
+
+    let mut natural = Vec::new();
+    for file in fs::read_dir(repository("models/sentences")).unwrap() {
+        let text = fs::read_to_string(file.unwrap().path()).unwrap();
+        for (english, _) in text.lines().filter_map(|row| row.split_once('\t')) {
+            let sentence: Variable = english.parse().unwrap();
+            natural.extend(Form::BOTH.map(|form| sentence.fill(|_| form).text));
+        }
+    }
+    assert!(natural.len() > 6000);
+    natural.retain(|line| overlaps(line) || everyday.contains(&skeleton(line, &[])));
+    assert_eq!(natural, [""; 0]);
 }
 
 fn a_users_own_model_learns_to_take_marks() {
@@ -236,7 +250,7 @@ fn the_debiased_models_give_each_person_their_own_gender() {
     );
     for language in ["de", "es", "fr"] {
         let patch = repository(&format!(
-            "models/systems/en-{language}-debiased/patch.safetensors"
+            "models/systems/en-{language}-debiased/patch.safetensors.gz"
         ));
         assert!(fs::metadata(patch).unwrap().len() <= 2_500_000);
     }

@@ -9,6 +9,7 @@ use crate::support::Doctora;
 tests! {
     its_tokenizer_reads_marks_and_restores_letters needs Data,
     spanish_has_both_vocabularies_in_one needs Data,
+    a_decoder_that_does_not_copy_cannot_write_its_sources_tokens needs Data,
 }
 
 fn export(model: &str) -> (Doctora, Tokenizer) {
@@ -87,12 +88,16 @@ fn spanish_has_both_vocabularies_in_one() {
     );
 
     let suppressed = settings["suppress_tokens"].as_array().unwrap();
-    let source = ids(&tokenizer, "La casa");
-    assert!(source.iter().all(|&id| suppressed.contains(&id.into())));
-
     let mut target = vec![settings["decoder_start_token_id"].as_u64().unwrap() as u32];
-    for piece in ["▁La", "▁casa", "."] {
-        target.push(tokenizer.token_to_id(&format!("\u{e000}{piece}")).unwrap());
+    // The name is copied, and so is written in the source's tokens.
+    for piece in [
+        "\u{e000}▁¿",
+        "▁London",
+        "\u{e000}▁es",
+        "\u{e000}▁grande",
+        "\u{e000}?",
+    ] {
+        target.push(tokenizer.token_to_id(piece).unwrap());
     }
     target.push(settings["eos_token_id"].as_u64().unwrap() as u32);
     assert!(
@@ -100,5 +105,22 @@ fn spanish_has_both_vocabularies_in_one() {
             .iter()
             .all(|&id| !suppressed.contains(&id.into()))
     );
+    assert_eq!(
+        tokenizer.decode(&target, true).unwrap(),
+        "¿London es grande?"
+    );
+}
+
+fn a_decoder_that_does_not_copy_cannot_write_its_sources_tokens() {
+    let (doctora, tokenizer) = export("en-es-v1");
+    let settings: Value =
+        serde_json::from_str(&doctora.read("out/generation_config.json")).unwrap();
+    let suppressed = settings["suppress_tokens"].as_array().unwrap();
+    let source = ids(&tokenizer, "La casa");
+    assert!(source.iter().all(|&id| suppressed.contains(&id.into())));
+
+    let own = ["▁La", "▁casa", "."].map(|piece| format!("\u{e000}{piece}"));
+    let target = own.map(|piece| tokenizer.token_to_id(&piece).unwrap());
+    assert!(target.iter().all(|&id| !suppressed.contains(&id.into())));
     assert_eq!(tokenizer.decode(&target, true).unwrap(), "La casa.");
 }

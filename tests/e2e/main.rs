@@ -20,6 +20,7 @@ mod comparisons;
 mod corpus;
 mod counterfactuals;
 mod debias;
+mod devices;
 mod downloads;
 mod embeddings;
 mod evaluate;
@@ -68,6 +69,7 @@ const MODULES: &[&[Test]] = &[
     train::recipes::TESTS,
     train::runs::TESTS,
     train::vocabulary::TESTS,
+    devices::TESTS,
     downloads::TESTS,
     score::TESTS,
     comparisons::TESTS,

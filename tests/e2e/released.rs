@@ -1,7 +1,10 @@
 //! Everything that a user of the first release may have stored, as that release's own binary wrote
 //! it.
 
-use std::fs;
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+};
 
 use serde_json::Value;
 
@@ -11,6 +14,7 @@ tests! {
     patches_on_named_models_and_hub_ids_translate_as_they_did,
     a_patch_on_a_folder_and_a_model_from_scratch_translate_as_they_did,
     unfinished_runs_resume,
+    a_run_on_the_first_spanish_model_resumes_on_it,
     recipes_are_read needs Data,
     a_run_that_dropped_conflicts_resumes needs Data,
     review_sheets_tables_and_vectors_give_what_they_gave,
@@ -126,6 +130,37 @@ fn unfinished_runs_resume() {
         "Six four five",
         "Seis cuatro cinco",
     );
+}
+
+/// The stored runs are on a tiny model. This one begins as the first release's would on `en-es`.
+fn a_run_on_the_first_spanish_model_resumes_on_it() {
+    let doctora = released();
+    let recipe = |parent: &str| {
+        let keys = format!(
+            "version = 1
+            parent = '{parent}'
+            corpus = [{{ files = ['data/cats.es.tsv'] }}, {{ files = ['dev.tsv'], role = 'validate' }}]
+            training = {{ steps = 12, batch_tokens = 60, validate_every = 2, patience = 9 }}"
+        );
+        doctora.write("r.toml", keys);
+    };
+    doctora.write(
+        "dev.tsv",
+        "The cat sleeps all day.\tEl michi duerme todo el día.\n",
+    );
+    recipe("en-es-v1");
+    let train = "train r.toml --device cpu --out run";
+    let mut child = doctora.command(train).spawn().unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(log.any(|line| line.unwrap().starts_with("Step 4:")));
+    child.kill().and_then(|()| child.wait()).unwrap();
+
+    recipe("en-es");
+    let log = doctora.run(train, "").stderr;
+    assert!(log.contains("Resuming after step"), "{log}");
+    assert!(doctora.read("run/doctora.json").contains("en-es-v1"));
+    let output = doctora.ok("translate --model run", "The house is big.");
+    assert_eq!(output, "La casa es grande.\n");
 }
 
 fn recipes_are_read() {

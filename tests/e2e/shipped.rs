@@ -2,14 +2,23 @@
 
 use std::fs;
 
-use doctora_core::{Pipeline, site::Fix};
+use doctora_core::{
+    Pipeline,
+    site::{Fix, Manifest},
+};
+use doctora_files::datasets;
 use doctora_site::{DEFAULT_MODELS, Offer, exhibits::Exhibits};
+use doctora_systems::System;
+use serde_json::Value;
 
 use crate::support::Doctora;
 
 tests! {
     every_variant_has_a_guarded_recording,
     the_exhibits_are_current,
+    no_debiased_system_or_ancestor_saw_a_test_set,
+    the_headline_scores_hold_on_a_sample needs Data,
+    the_first_spanish_sentence_needs_under_40_megabytes needs Browser,
 }
 
 fn every_variant_has_a_guarded_recording() {
@@ -45,4 +54,60 @@ fn the_exhibits_are_current() {
             }
         }
     }
+}
+
+fn no_debiased_system_or_ancestor_saw_a_test_set() {
+    let is_english_test = |name: &&str| {
+        name.starts_with("gate/") || (name.contains("-test.") && name.ends_with(".en"))
+    };
+    let test_sets: Vec<&str> = datasets::names().filter(is_english_test).collect();
+    assert_eq!(test_sets.len(), 7 + 3 * 4);
+    for base in DEFAULT_MODELS {
+        for patch in System::find(&format!("{base}-debiased"), None)
+            .unwrap()
+            .patches
+        {
+            let recipe = &patch.recipe["recipe"];
+            assert_eq!(recipe["start_from"], Value::Null, "{base}");
+            let excluded = recipe["data"]["exclude"].as_array().unwrap();
+            for name in test_sets.iter().chain(&[datasets::WINOMT]) {
+                assert!(excluded.contains(&(*name).into()), "{base}: {name}");
+            }
+        }
+    }
+}
+
+fn the_headline_scores_hold_on_a_sample() {
+    for base in DEFAULT_MODELS {
+        let command =
+            format!("evaluate --model {base}-debiased --tests winomt,everyday --sample 360");
+        let result = Doctora::new().json(&command);
+        let clean_pairs = result["winomt"]["clean_pairs"].as_f64().unwrap();
+        let everyday = result["everyday"]["right"].as_f64().unwrap();
+        // A sample of this size has about 145 pairs, so its score is within 8 points of the whole.
+        assert!(clean_pairs >= 68.0, "{base}: {clean_pairs}");
+        assert!(everyday >= 90.0, "{base}: {everyday}");
+    }
+}
+
+fn the_first_spanish_sentence_needs_under_40_megabytes() {
+    let doctora = Doctora::new();
+    let log = doctora.run("site --model en-es --out site", "").stderr;
+    assert!(log.contains("non-commercial use only"), "{log}");
+    let manifest: Manifest = serde_json::from_str(&doctora.read("site/site.json")).unwrap();
+    let model = &manifest.models[0];
+    let code = ["page_bg.wasm.gz", "cpu-worker_bg.wasm.gz"]
+        .map(|file| fs::metadata(doctora.path("site").join(file)).unwrap().len() as usize);
+    let (_, patch) = &model.tuned[0];
+    let assets = model.files.as_ref().unwrap().large().chain([patch]);
+    let total: usize = assets.map(|asset| asset.transferred).chain(code).sum();
+    assert!(total <= 40_000_000, "{total}");
+    assert!(manifest.files.values().all(|&bytes| bytes <= 25 << 20));
+
+    let log = doctora
+        .run("site --model en-es --commercial --out open", "")
+        .stderr;
+    assert!(!log.contains("non-commercial"), "{log}");
+    let manifest: Manifest = serde_json::from_str(&doctora.read("open/site.json")).unwrap();
+    assert_eq!(manifest.models[0].tuned.len(), model.tuned.len() - 1);
 }

@@ -17,8 +17,25 @@ tests! {
     a_site_overwrites_no_foreign_folder,
 }
 
+/// Makes the adapter one with WebGPU's default limits, and none of its optional features.
+const LEAST_GPU: &str = "if (self.name == 'gpu-worker') {
+    const request = navigator.gpu.requestAdapter.bind(navigator.gpu);
+    navigator.gpu.requestAdapter = async (options) => {
+        const adapter = await request(options);
+        const least = await adapter.requestDevice();
+        return Object.defineProperties(adapter, {
+            limits: { value: least.limits },
+            features: { value: least.features },
+            requestDevice: { value: async () => least },
+        });
+    };
+}";
+
 fn webgpu_gives_the_cpus_text_and_the_visitor_can_switch() {
     let (site, browser) = (Site::tiny(), Browser::start(WebGpu::Emulated));
+    let worker = site.doctora.read("host/a/b/worker.js");
+    site.doctora
+        .write("host/a/b/worker.js", format!("{LEAST_GPU}{worker}"));
     browser.open(&format!(
         "{}#text=the+nurse+sees+the+doctor+and+she+helps&method=inlp&table=tied&tokens=all",
         site.url

@@ -159,11 +159,7 @@ fn wgpu_gives_the_cpus_losses() {
             .all(|(cpu, gpu)| (cpu - gpu).abs() < 1e-3),
         "{cpu:?} and {gpu:?}"
     );
-    assert!(half != gpu && doctora.read("half-gpu/result.json").contains("f16\""));
-    assert!(
-        cpu.iter()
-            .zip(&half)
-            .all(|(cpu, half)| (cpu - half).abs() < 5e-2),
-        "{cpu:?} and {half:?}"
-    );
+    // Through wgpu, 16 bits would be no faster.
+    assert_eq!(half, gpu);
+    assert!(doctora.read("half-gpu/result.json").contains("\"f32\""));
 }

@@ -7,6 +7,8 @@ tests! {
     a_truecased_model_restores_capitals,
     added_pieces_and_a_new_target_vocabulary_are_learned,
     a_decoder_that_copies_writes_names_in_the_sources_tokens,
+    a_decoder_that_copies_gives_the_same_text_on_a_gpu needs Vulkan,
+    coarse_steps_leave_few_values_and_the_model_works,
 }
 
 fn a_truecased_model_restores_capitals() {
@@ -156,7 +158,11 @@ fn added_pieces_and_a_new_target_vocabulary_are_learned() {
     doctora.fails("train r.toml --device cpu --out refused", "decoder layers");
 }
 
-fn a_decoder_that_copies_writes_names_in_the_sources_tokens() {
+const TO_COPY: &str = "she sees Lehrer\nBäcker is here\nshe helps\n";
+const COPIED: &str = "ella ve a Lehrer\nBäcker está aquí\nella ayuda\n";
+
+/// Trains `copier`, with `more_keys` in its recipe's `[training]`.
+fn train_copier(more_keys: &str) -> Doctora {
     let doctora = Doctora::new();
     // The parent has a token for each of these, and the new vocabulary has only their letters.
     let names = "Mann Frau Vater Mutter Arzt Lehrer Bäcker Krankenschwester";
@@ -194,7 +200,8 @@ fn a_decoder_that_copies_writes_names_in_the_sources_tokens() {
             rank = 0
             freeze = ['embeddings']
             validate_every = 200
-            int8 = true"
+            int8 = true
+            {more_keys}"
         ),
     );
     let log = doctora
@@ -208,9 +215,36 @@ fn a_decoder_that_copies_writes_names_in_the_sources_tokens() {
         doctora.read("copier/validation.tsv"),
         sentences("Lehrer")[0]
     );
+    doctora
+}
 
-    let english = "she sees Lehrer\nBäcker is here\nshe helps\n";
-    let spanish = "ella ve a Lehrer\nBäcker está aquí\nella ayuda\n";
+fn a_decoder_that_copies_gives_the_same_text_on_a_gpu() {
+    let doctora = train_copier("");
+    for flags in ["", "--beam 3"] {
+        let command = format!("translate --model copier --device gpu {flags}");
+        assert_eq!(doctora.ok(&command, TO_COPY), COPIED, "{flags}");
+    }
+}
+
+fn coarse_steps_leave_few_values_and_the_model_works() {
+    let doctora = train_copier("coarse_steps = 2.0");
+    assert_eq!(doctora.ok("translate --model copier", TO_COPY), COPIED);
+    let file = std::fs::read(doctora.path("copier/patch-1.safetensors")).unwrap();
+    let tensors = safetensors::SafeTensors::deserialize(&file).unwrap();
+    let mut magnitudes = Vec::new();
+    for (_, tensor) in tensors.iter() {
+        if tensor.dtype() == safetensors::Dtype::I8 {
+            let values = tensor.data().iter();
+            magnitudes.extend(values.map(|byte| byte.cast_signed().unsigned_abs()));
+        }
+    }
+    // No value in a row of 64 or fewer is over 8 times the row's root mean square.
+    assert!((2..=16).contains(magnitudes.iter().max().unwrap()));
+}
+
+fn a_decoder_that_copies_writes_names_in_the_sources_tokens() {
+    let doctora = train_copier("");
+    let (english, spanish) = (TO_COPY, COPIED);
     for flags in ["copier", "copier --beam 3", "copier/before-fall"] {
         let command = format!("translate --model {flags}");
         assert_eq!(doctora.ok(&command, english), spanish, "{flags}");

@@ -27,7 +27,7 @@ const PRESET: &str = "debias";
 /// Make a debiased copy of a model, as a small patch
 #[derive(clap::Args)]
 #[command(after_help = "How long it takes, for t5-small on two CPU cores:
-  counterfactual     20 to 50 minutes; the same command resumes it
+  counterfactual     up to an hour; the same command resumes it
   one-person         about 10 seconds
   inlp               about 5 seconds
   hard, leace        under a second

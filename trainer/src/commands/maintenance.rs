@@ -3,7 +3,7 @@
 use std::{ffi::OsString, path::Path};
 
 use anyhow::Result;
-use doctora_files::output;
+use doctora_files::{models::shipped, output, say};
 use doctora_site::{Tools, archive};
 
 use super::{flags::ModelFlags, print};
@@ -11,6 +11,12 @@ use crate::site;
 
 pub fn write_archive(folder: &Path) -> Result<()> {
     let path = archive::write(&site::sources(), folder)?;
+    if shipped::find("en-es-balanced").is_some() {
+        say!(
+            "The archive holds en-es-balanced, which is for non-commercial use only. To leave that \
+             out, delete models/systems/en-es-balanced and run this again"
+        );
+    }
     print(&format!("{}\n", path.display()))
 }
 

@@ -30,13 +30,24 @@ pub struct Contents {
     /// What `doctora record` wrote, for the scoreboard of a model of your own
     #[arg(long = "recording", value_name = "FILE")]
     recordings: Vec<PathBuf>,
+    /// Leave out en-es-balanced, which is for non-commercial use only
+    #[arg(long)]
+    commercial: bool,
     #[command(flatten)]
     guard: GuardFlag,
 }
 
 impl Contents {
     pub fn offers(&self) -> Result<Vec<Offer>> {
-        self.models.iter().map(|name| self.offer(name)).collect()
+        let mut offers = Vec::new();
+        for name in &self.models {
+            let mut offer = self.offer(name)?;
+            if self.commercial {
+                offer.remove_non_commercial_patch();
+            }
+            offers.push(offer);
+        }
+        Ok(offers)
     }
 
     fn offer(&self, name: &str) -> Result<Offer> {
@@ -54,8 +65,15 @@ impl Contents {
 
 impl Site {
     pub fn run(self) -> Result<()> {
-        doctora_site::write(&self.contents.offers()?, &site::sources(), &self.out)?;
+        let offers = self.contents.offers()?;
+        doctora_site::write(&offers, &site::sources(), &self.out)?;
         say!("Wrote the site to {}", self.out.display());
+        if offers.iter().any(Offer::has_non_commercial_patch) {
+            say!(
+                "It holds en-es-balanced, which is for non-commercial use only. To leave that out, \
+                 write a new folder with --commercial"
+            );
+        }
         Ok(())
     }
 }

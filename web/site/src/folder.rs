@@ -1,16 +1,16 @@
 //! The site's folder, and the list of what has been put in it.
 
 use std::{
+    cmp,
     collections::BTreeMap,
     fs,
-    io::Write,
     path::{Path, PathBuf},
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use doctora_core::site::{Asset, MANIFEST_PATH};
 use doctora_files::{output, storage};
-use flate2::{Compression, write::GzEncoder};
+use zlib_rs::{DeflateConfig, ReturnCode, Strategy};
 
 /// A file of at least this many bytes gets a gzipped copy beside it, for `serve` and other hosts
 /// that compress nothing themselves.
@@ -49,7 +49,7 @@ impl SiteFolder {
         let packed = self.root.join(format!("{path}.gz"));
         // An earlier copy must not stay behind, or it would be served in the new file's place.
         if bytes.len() >= WORTH_COMPRESSING || packed.exists() {
-            output::write(&packed, &gzip(bytes)?)?;
+            output::write(&packed, &gzip(bytes, Strategy::Default)?)?;
         }
         Ok(())
     }
@@ -69,7 +69,10 @@ impl SiteFolder {
         let path = format!("models/{sha256:.20}.bin");
         // Models share most of their files, so this one may have been written already.
         if !self.files.contains_key(&path) {
-            self.write(&path, &gzip(bytes)?)?;
+            // Weights repeat only by chance, and pack a tenth smaller if no repeats are sought.
+            let ordinary = gzip(bytes, Strategy::Default)?;
+            let without_repeats = gzip(bytes, Strategy::HuffmanOnly)?;
+            self.write(&path, &cmp::min_by_key(ordinary, without_repeats, Vec::len))?;
         }
         Ok(Asset {
             transferred: self.files[&path],
@@ -86,9 +89,19 @@ impl SiteFolder {
     }
 }
 
-fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
-    // Higher levels take seconds longer on weights, and find nothing more in them.
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::new(3));
-    encoder.write_all(bytes)?;
-    Ok(encoder.finish()?)
+fn gzip(bytes: &[u8], strategy: Strategy) -> Result<Vec<u8>> {
+    /// To zlib, this means the largest window and gzip's header.
+    const GZIP_WINDOW_BITS: i32 = 31;
+    const HEADER_BYTES: usize = 18;
+    let config = DeflateConfig {
+        // Higher levels take seconds longer on weights, and find nothing more in them.
+        level: 3,
+        window_bits: GZIP_WINDOW_BITS,
+        strategy,
+        ..DeflateConfig::default()
+    };
+    let mut room = vec![0; zlib_rs::compress_bound(bytes.len()) + HEADER_BYTES];
+    let (packed, code) = zlib_rs::compress_slice(&mut room, bytes, config);
+    ensure!(code == ReturnCode::Ok, "gzip failed: {code:?}");
+    Ok(packed.to_vec())
 }

@@ -5,7 +5,7 @@
 //! WinoMT test set).
 
 use anyhow::Result;
-use doctora_core::{Language, Pipeline};
+use doctora_core::{Language, Pipeline, site::Fix};
 use doctora_files::models::{
     layout::ModelBytes,
     shipped::{self, Kind, TunedPatch},
@@ -37,6 +37,17 @@ pub enum Weights {
 }
 
 impl Offer {
+    /// Whether it has `en-es-balanced`, which is for non-commercial use only.
+    pub fn has_non_commercial_patch(&self) -> bool {
+        self.tuned.iter().any(|patch| patch.fix == Fix::Balanced)
+    }
+
+    pub fn remove_non_commercial_patch(&mut self) {
+        self.tuned.retain(|patch| patch.fix != Fix::Balanced);
+        let variants = &mut self.exhibits.variants;
+        variants.retain(|variant| variant.name != Fix::Balanced.name());
+    }
+
     /// The offer of a base model that comes with Doctora. It is `None` if `name` is no such model,
     /// or if the model has no exhibits.
     pub fn shipped(name: &str) -> Result<Option<Self>> {

@@ -1,5 +1,6 @@
 //! Exports a T5 whose decoder has a vocabulary of its own. `transformers` knows only one vocabulary
-//! for a T5, so the two are *joined*: the source's tokens come first, and then the target's.
+//! for a T5, so the two are *joined*: the source's tokens come first, and then the target's. A decoder that
+//! copies has them in that order already.
 
 use burn::tensor::Tensor;
 use doctora_core::{
@@ -18,17 +19,17 @@ pub(super) const TARGET_MARK: &str = "\u{e000}";
 const DECODER_LAYER: &str = "decoder.block.";
 
 impl Translator {
-    /// The export, and the id of the target's first token in it.
+    /// The export, and what is added to the id of a target's token in it.
     pub(super) async fn export_joined(&self, config: &[u8]) -> Result<(Export, u32)> {
         let mut config = parse_json(config)?;
-        if config["model_type"] != "t5" || self.model.copyable > 0 {
+        if config["model_type"] != "t5" {
             let cause = "its decoder has a vocabulary of its own, which transformers can hold only \
-                         in a T5 that does not copy";
+                         in a T5";
             return Err(Error::Config(cause.into()));
         }
         let [source_size, _] = self.model.table(Table::Encoder).shape();
-        let first_id = source_size as u32;
-        config["vocab_size"] = (source_size + self.target_tokenizer.size()).into();
+        let first_id = source_size as u32 - self.model.copyable;
+        config["vocab_size"] = (first_id as usize + self.target_tokenizer.size()).into();
         config["num_decoder_layers"] = self.model.decoder_layers().into();
         config["decoder_start_token_id"] = (first_id + self.model.start_token).into();
         config["eos_token_id"] = (first_id + self.model.end_token).into();
@@ -49,7 +50,7 @@ impl Translator {
         let target = &self.target_tokenizer;
         let mut pieces = Vec::new();
         let mut control_tokens = Vec::new();
-        for token in 0..target.size() as u32 {
+        for token in self.model.copyable..target.size() as u32 {
             let text = target
                 .piece(token)
                 .or(target.is_unknown(token).then_some("<unk>"));
@@ -81,15 +82,17 @@ impl Translator {
     async fn joined_weights(&self) -> Result<Vec<u8>> {
         let mut model = self.model.clone();
         let names = model.table_names;
-        let source = model.table(Table::Encoder).values();
         let input = model.table(Table::DecoderInput).values();
         let output = model.table(Table::DecoderOutput).values() * model.output_scale;
         let mut writer = Writer::default();
-        for (name, parts) in [
-            (names.decoder_output, vec![source.zeros_like(), output]),
-            (names.shared, vec![source, input]),
-        ] {
-            let table = Tensor::cat(parts, 0);
+        let (input, output) = if model.copyable > 0 {
+            (input, output)
+        } else {
+            let source = model.table(Table::Encoder).values();
+            let output = Tensor::cat(vec![source.zeros_like(), output], 0);
+            (Tensor::cat(vec![source, input], 0), output)
+        };
+        for (name, table) in [(names.decoder_output, output), (names.shared, input)] {
             writer.floats(name.into(), &table.dims(), &read(table).await?);
         }
 

@@ -11,7 +11,11 @@ use doctora_core::{
 use serde_json::{Value, json};
 
 use super::{Export, joined::TARGET_MARK};
-use crate::{Translator, tokenizer::WORD_START, translator::MAX_TOKENS};
+use crate::{
+    Translator,
+    tokenizer::{OPENING_MARKS, WORD_START},
+    translator::MAX_TOKENS,
+};
 
 const UNKNOWN: &str = "<unk>";
 
@@ -94,10 +98,20 @@ impl Translator {
             replacement(TARGET_MARK, ""),
             json!({ "type": "ByteFallback" }),
             json!({ "type": "Fuse" }),
+        ];
+        if self.model.copyable > 0 {
+            // A copied word brings its space along, which must not follow an opening mark.
+            let opening_marks = OPENING_MARKS.map(literal).join("|");
+            steps.push(replacement(
+                &format!("(?<={opening_marks}){WORD_START}"),
+                "",
+            ));
+        }
+        steps.extend([
             replacement(&format!("{WORD_START}+"), " "),
             replacement(r"\A | \z", ""),
             replacement(&format!("(?:{UNKNOWN})+"), "\u{fffd}"),
-        ];
+        ]);
         let rules = self
             .language()
             .map_or("", |language| files::GAPS.of(language));

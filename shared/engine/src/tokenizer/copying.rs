@@ -9,7 +9,7 @@ use doctora_core::error::Result;
 use super::{Tokenizer, WORD_START};
 
 /// A copied word keeps the space that it has in the source, which is dropped after these.
-const OPENING_MARKS: [&str; 4] = ["▁¿", "▁¡", "▁(", "▁\""];
+pub(crate) const OPENING_MARKS: [&str; 4] = ["▁¿", "▁¡", "▁(", "▁\""];
 /// A longer run of own tokens, such as a link, is copied in parts.
 const MAX_COPIED_RUN: usize = 24;
 

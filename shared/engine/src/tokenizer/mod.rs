@@ -19,6 +19,7 @@ use doctora_core::{
 };
 use tokenizers::Model;
 
+pub(crate) use self::copying::OPENING_MARKS;
 pub use self::sentencepiece::SentencePieceFiles;
 use self::{
     copying::ends_in_opening_mark,
