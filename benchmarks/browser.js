@@ -16,7 +16,7 @@ async function startDoctora(name) {
   window.doctora = async (text, isPatched) => {
     const patches = isPatched ? files.patches : [];
     const system = { files: { ...files, patches: [] }, language, pipeline: "unguarded", patches };
-    worker.postMessage(JSON.stringify({ Job: { system, work: { Translate: { text, beam: 1 } } } }));
+    worker.postMessage(JSON.stringify({ Job: { system, work: { Translate: { text, beam: 1, choices: {} } } } }));
     return (await until("Finished")).Ok.Translation.text;
   };
 }
