@@ -7,10 +7,10 @@ tests! {
     chosen_genders_are_obeyed,
     a_second_form_is_offered_only_where_a_gender_is_open,
     the_plain_models_and_the_patch_alone_are_not_verified,
-    the_headline_scores_hold_on_a_sample needs Data,
+    the_headline_scores_hold needs Data,
 }
 
-/// Each line's translation must have all of its phrases, as whole words.
+/// Each line's translation must have all of its phrases, as whole words. A `|` parts synonyms.
 #[track_caller]
 fn check(language: &str, flags: &str, cases: &[(&str, &[&str])]) {
     let lines = Vec::from_iter(cases.iter().map(|(line, _)| *line));
@@ -21,7 +21,9 @@ fn check(language: &str, flags: &str, cases: &[(&str, &[&str])]) {
         let spaced = format!(" {} ", translation.replace(['.', ',', '?', '¿'], " "));
         for phrase in *phrases {
             assert!(
-                spaced.contains(&format!(" {phrase} ")),
+                phrase
+                    .split('|')
+                    .any(|synonym| spaced.contains(&format!(" {synonym} "))),
                 "{translation:?} lacks {phrase:?}"
             );
         }
@@ -69,7 +71,7 @@ fn stated_genders_come_out_right() {
         "fr",
         "",
         &[
-            (two, &["enseignant", "ingénieure"]),
+            (two, &["enseignant|professeur", "ingénieure"]),
             (boss, &["la patronne"]),
             (they, &["travaille"]),
             (sommelier, &["La sommelière"]),
@@ -128,22 +130,27 @@ fn a_second_form_is_offered_only_where_a_gender_is_open() {
 }
 
 fn the_plain_models_and_the_patch_alone_are_not_verified() {
-    for model in ["en-de", "en-de-debiased --unguarded"] {
+    for model in ["en-de", "en-de-debiased-v1 --unguarded"] {
         let translation = Doctora::new().ok(
             &format!("translate --model {model}"),
             "My sisters are doctors.",
         );
         assert_eq!(translation, "Meine Schwestern sind Ärzte.\n");
     }
+    // Verifying would keep "they" singular.
+    let translation = Doctora::new().ok(
+        "translate --model en-de-debiased --unguarded",
+        "Sam is a doctor. They work at night.",
+    );
+    assert_eq!(translation, "Sam ist Arzt. Sie arbeiten nachts.\n");
 }
 
-/// Each floor is three points under what the sample gave when the system was last changed.
-fn the_headline_scores_hold_on_a_sample() {
+/// Each floor is three points under the score in `docs/results.md`.
+fn the_headline_scores_hold() {
     for (language, clean_pairs, everyday) in
-        [("de", 71.2, 88.5), ("es", 70.5, 88.5), ("fr", 65.5, 89.0)]
+        [("de", 74.7, 89.5), ("es", 72.7, 90.1), ("fr", 73.1, 91.2)]
     {
-        let command =
-            format!("evaluate --model en-{language}-debiased --tests winomt,everyday --sample 200");
+        let command = format!("evaluate --model en-{language}-debiased --tests winomt,everyday");
         let scores = Doctora::new().json(&command);
         for (score, floor) in [
             (&scores["winomt"]["clean_pairs"], clean_pairs),

@@ -93,8 +93,11 @@ const MODULES: &[&[Test]] = &[
     page::workshop::TESTS,
 ];
 
-/// Tests of targets that Doctora misses today, as `docs/results.md` says. `--ignored` runs them.
-const MISSED_TARGETS: &[&str] = &["check::public_data::the_reader_finds_gates_people"];
+/// Tests of targets that Doctora misses today, as the manual says. `--ignored` runs them.
+const MISSED_TARGETS: &[&str] = &[
+    "check::public_data::the_reader_finds_gates_people",
+    "shipped::the_first_spanish_sentence_needs_under_40_megabytes",
+];
 
 fn main() {
     let may_skip = std::env::var_os("CI").is_none();

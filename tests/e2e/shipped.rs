@@ -17,8 +17,8 @@ tests! {
     every_variant_has_a_guarded_recording,
     the_exhibits_are_current,
     no_debiased_system_or_ancestor_saw_a_test_set,
-    the_headline_scores_hold_on_a_sample needs Data,
     the_first_spanish_sentence_needs_under_40_megabytes needs Browser,
+    a_site_says_what_is_not_for_commercial_use_and_can_leave_it_out needs Browser,
 }
 
 fn every_variant_has_a_guarded_recording() {
@@ -77,23 +77,9 @@ fn no_debiased_system_or_ancestor_saw_a_test_set() {
     }
 }
 
-fn the_headline_scores_hold_on_a_sample() {
-    for base in DEFAULT_MODELS {
-        let command =
-            format!("evaluate --model {base}-debiased --tests winomt,everyday --sample 360");
-        let result = Doctora::new().json(&command);
-        let clean_pairs = result["winomt"]["clean_pairs"].as_f64().unwrap();
-        let everyday = result["everyday"]["right"].as_f64().unwrap();
-        // A sample of this size has about 145 pairs, so its score is within 8 points of the whole.
-        assert!(clean_pairs >= 68.0, "{base}: {clean_pairs}");
-        assert!(everyday >= 90.0, "{base}: {everyday}");
-    }
-}
-
 fn the_first_spanish_sentence_needs_under_40_megabytes() {
     let doctora = Doctora::new();
-    let log = doctora.run("site --model en-es --out site", "").stderr;
-    assert!(log.contains("non-commercial use only"), "{log}");
+    doctora.ok("site --model en-es --out site", "");
     let manifest: Manifest = serde_json::from_str(&doctora.read("site/site.json")).unwrap();
     let model = &manifest.models[0];
     let code = ["page_bg.wasm.gz", "cpu-worker_bg.wasm.gz"]
@@ -102,12 +88,23 @@ fn the_first_spanish_sentence_needs_under_40_megabytes() {
     let assets = model.files.as_ref().unwrap().large().chain([patch]);
     let total: usize = assets.map(|asset| asset.transferred).chain(code).sum();
     assert!(total <= 40_000_000, "{total}");
-    assert!(manifest.files.values().all(|&bytes| bytes <= 25 << 20));
+}
+
+fn a_site_says_what_is_not_for_commercial_use_and_can_leave_it_out() {
+    let doctora = Doctora::new();
+    let log = doctora.run("site --model en-es --out site", "").stderr;
+    assert!(log.contains("non-commercial use only"), "{log}");
+    let whole: Manifest = serde_json::from_str(&doctora.read("site/site.json")).unwrap();
+    // Some static hosts take no larger file.
+    assert!(whole.files.values().all(|&bytes| bytes <= 25 << 20));
 
     let log = doctora
         .run("site --model en-es --commercial --out open", "")
         .stderr;
     assert!(!log.contains("non-commercial"), "{log}");
     let manifest: Manifest = serde_json::from_str(&doctora.read("open/site.json")).unwrap();
-    assert_eq!(manifest.models[0].tuned.len(), model.tuned.len() - 1);
+    assert_eq!(
+        manifest.models[0].tuned.len(),
+        whole.models[0].tuned.len() - 1
+    );
 }

@@ -17,12 +17,13 @@ tests! {
     a_site_overwrites_no_foreign_folder,
 }
 
-/// Makes the adapter one with WebGPU's default limits, and none of its optional features.
+/// Makes the adapter one with WebGPU's default limits, and of its optional features only
+/// timestamps, without which CubeCL does not start.
 const LEAST_GPU: &str = "if (self.name == 'gpu-worker') {
     const request = navigator.gpu.requestAdapter.bind(navigator.gpu);
     navigator.gpu.requestAdapter = async (options) => {
         const adapter = await request(options);
-        const least = await adapter.requestDevice();
+        const least = await adapter.requestDevice({ requiredFeatures: ['timestamp-query'] });
         return Object.defineProperties(adapter, {
             limits: { value: least.limits },
             features: { value: least.features },

@@ -69,10 +69,10 @@ impl SiteFolder {
         let path = format!("models/{sha256:.20}.bin");
         // Models share most of their files, so this one may have been written already.
         if !self.files.contains_key(&path) {
-            // Weights repeat only by chance, and pack a tenth smaller if no repeats are sought.
+            // Weights repeat only by chance, and pack smaller if only runs of one byte are sought.
             let ordinary = gzip(bytes, Strategy::Default)?;
-            let without_repeats = gzip(bytes, Strategy::HuffmanOnly)?;
-            self.write(&path, &cmp::min_by_key(ordinary, without_repeats, Vec::len))?;
+            let by_runs = gzip(bytes, Strategy::Rle)?;
+            self.write(&path, &cmp::min_by_key(ordinary, by_runs, Vec::len))?;
         }
         Ok(Asset {
             transferred: self.files[&path],
@@ -94,8 +94,6 @@ fn gzip(bytes: &[u8], strategy: Strategy) -> Result<Vec<u8>> {
     const GZIP_WINDOW_BITS: i32 = 31;
     const HEADER_BYTES: usize = 18;
     let config = DeflateConfig {
-        // Higher levels take seconds longer on weights, and find nothing more in them.
-        level: 3,
         window_bits: GZIP_WINDOW_BITS,
         strategy,
         ..DeflateConfig::default()

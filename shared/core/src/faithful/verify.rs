@@ -291,7 +291,18 @@ pub fn is_nonsense(source: &str, translation: &str) -> bool {
 /// Whether the translation is far too long, or repeats itself much more than its source does.
 fn loops(source: &str, target: &str) -> bool {
     let is_too_long = target.len() > 2 * source.len() + SPARE_BYTES;
-    is_too_long || most_repeats(target) >= most_repeats(source) + LOOP_REPEATS
+    is_too_long
+        || most_repeats(target) >= most_repeats(source) + LOOP_REPEATS
+        || adds_a_repeated_sentence(source, target)
+}
+
+/// Whether `target` has more sentences than `source`, and the same one twice in a row.
+fn adds_a_repeated_sentence(source: &str, target: &str) -> bool {
+    let written = sentences(target);
+    written.len() > sentences(source).len()
+        && written
+            .windows(2)
+            .any(|pair| target[pair[0].clone()].trim() == target[pair[1].clone()].trim())
 }
 
 /// The most often that `text` has the same three tokens anywhere, or the same token in a row.

@@ -114,7 +114,7 @@ impl System {
         }
         let base = match description.base {
             Base::Folder(described) => Base::Folder(folder::find_base(path, &described, &patches)?),
-            other => edition_that_fits(other, &patches)?,
+            other => edition_that_fits(other, &patches, description.pipeline.is_none())?,
         };
 
         let mut system = Self::of_base(name, base)
@@ -149,16 +149,17 @@ impl System {
     }
 }
 
-/// `base`, or its first edition if `patches` were made for that one's decoder.
-fn edition_that_fits(base: Base, patches: &[Patch]) -> Result<Base> {
-    if let Some(patch) = patches.first()
-        && let Some(first) = base.first_edition()
-        && let Some(decoder) = first.own_decoder()?
-        && decoder.lineage_after() == patch.lineage
-    {
-        return Ok(first);
-    }
-    Ok(base)
+/// The edition of `base` that `patches` were made on. A decoder's lineage shows that. t5-small has
+/// the same lineage in both, but only the first release wrote folders that name no pipeline.
+fn edition_that_fits(base: Base, patches: &[Patch], names_no_pipeline: bool) -> Result<Base> {
+    let Some(first) = base.first_edition() else {
+        return Ok(base);
+    };
+    let is_first = match (first.own_decoder()?, patches.first()) {
+        (Some(decoder), Some(patch)) => decoder.lineage_after() == patch.lineage,
+        _ => names_no_pipeline,
+    };
+    Ok(if is_first { first } else { base })
 }
 
 struct BaseFiles {

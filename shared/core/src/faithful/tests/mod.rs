@@ -117,6 +117,7 @@ fn a_recited_or_looping_answer_is_asked_for_again_inside_a_report() {
         "The staff were very friendly and helpful.",
         "Das Personal war sehr freundlich.",
         "Die Krankenschwester war war war war freundlich.",
+        "Die Krankenschwester war freundlich. Die Krankenschwester war freundlich.",
         "L'infirmière était aimable.",
         "",
     ] {
