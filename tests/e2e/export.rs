@@ -91,6 +91,7 @@ fn spanish_has_both_vocabularies_in_one() {
     let mut target = vec![settings["decoder_start_token_id"].as_u64().unwrap() as u32];
     // The name is copied, and so is written in the source's tokens.
     for piece in [
+        "\u{e000}▁",
         "\u{e000}¿",
         "▁London",
         "\u{e000}▁es",
