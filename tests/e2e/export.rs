@@ -101,10 +101,14 @@ fn spanish_has_both_vocabularies_in_one() {
         target.push(tokenizer.token_to_id(piece).unwrap());
     }
     target.push(settings["eos_token_id"].as_u64().unwrap() as u32);
+    // A source's token is suppressed, until the card's snippet finds it in the sentence.
+    let is_suppressed = |&id: &u32| suppressed.contains(&id.into());
+    let held_back = Vec::from_iter(target[1..].iter().copied().filter(is_suppressed));
+    assert_eq!(held_back, [tokenizer.token_to_id("▁London").unwrap()]);
     assert!(
-        target[1..]
-            .iter()
-            .all(|&id| !suppressed.contains(&id.into()))
+        doctora
+            .read("out/README.md")
+            .contains("suppress_tokens=suppressed")
     );
     assert_eq!(
         tokenizer.decode(&target, true).unwrap(),

@@ -40,6 +40,14 @@ fn usage(translator: &Translator) -> String {
             "Start every sentence with the task prefix `{prefix}`, whichever language that names.\n\n"
         );
     }
+    let generate = if translator.copies() {
+        "# The model copies names, so the source's own tokens are allowed too.
+    copyable = set(inputs.input_ids[0].tolist()) - {tokenizer.unk_token_id}
+    suppressed = [token for token in model.generation_config.suppress_tokens if token not in copyable]
+    tokens = model.generate(**inputs, suppress_tokens=suppressed)[0]"
+    } else {
+        "tokens = model.generate(**inputs)[0]"
+    };
     text += &format!(
         r#"```python
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
@@ -51,7 +59,8 @@ model = AutoModelForSeq2SeqLM.from_pretrained(folder)
 
 def translate(sentence):
     inputs = tokenizer({} + sentence, return_tensors="pt")
-    return tokenizer.decode(model.generate(**inputs)[0], skip_special_tokens=True)
+    {generate}
+    return tokenizer.decode(tokens, skip_special_tokens=True)
 
 
 print(translate("My aunt is a doctor."))

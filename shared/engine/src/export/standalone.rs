@@ -47,12 +47,18 @@ impl Translator {
         })
     }
 
-    /// Greedy search, among the tokens that Doctora's own search may write.
+    /// Whether the decoder can write the tokens of its source, beside its own.
+    pub fn copies(&self) -> bool {
+        self.model.copyable > 0
+    }
+
+    /// Greedy search, among the tokens that Doctora's own search may write whatever the source is.
     fn generation_config(&self, config: &Value, first_target_id: u32) -> Value {
         let tokenizer = &self.target_tokenizer;
         let end_token = self.model.end_token;
         let unwritable = (0..tokenizer.size() as u32)
-            .filter(|&token| token != end_token && !tokenizer.can_write(token))
+            .filter(|&token| token != end_token)
+            .filter(|&token| token < self.model.copyable || !tokenizer.can_write(token))
             .map(|token| first_target_id + token);
         let suppressed: Vec<u32> = (0..first_target_id).chain(unwritable).collect();
         json!({
