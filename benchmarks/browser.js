@@ -7,7 +7,7 @@ async function startDoctora(name) {
     new Promise((resolve, reject) => {
       worker.onmessage = ({ data }) => {
         const event = JSON.parse(data);
-        if (event.Broken || event.Finished?.Err) reject(data);
+        if (event.Broken || event.Unloadable || event.Refused) reject(data);
         if (event === key || event[key]) resolve(event[key]);
       };
     });
@@ -17,7 +17,7 @@ async function startDoctora(name) {
     const patches = isPatched ? files.patches : [];
     const system = { files: { ...files, patches: [] }, language, pipeline: "unguarded", patches };
     worker.postMessage(JSON.stringify({ Job: { system, work: { Translate: { text, beam: 1, choices: {} } } } }));
-    return (await until("Finished")).Ok.Translation.text;
+    return (await until("Answered")).answer.Translation.text;
   };
 }
 

@@ -5,7 +5,7 @@ use doctora_engine::{Device, Rehearsal, Workload};
 use doctora_learn::device_test;
 use doctora_systems::{
     System,
-    device::{DeviceChoice, SMALL_CONFIG, TOLERANCE},
+    device::{DeviceChoice, TOLERANCE},
 };
 
 use crate::support::{Doctora, tiny_model};
@@ -39,8 +39,9 @@ const WORK: Workload = Workload {
 
 fn the_check_notices_other_numbers() {
     let rehearsal = |config: &str| Rehearsal::new(config.as_bytes(), &Device::cpu()).unwrap();
-    let right = rehearsal(SMALL_CONFIG);
-    let wrong = rehearsal(&SMALL_CONFIG.replace('{', r#"{ "layer_norm_epsilon": 0.001,"#));
+    let right = rehearsal(Rehearsal::SMALL_CONFIG);
+    let wrong =
+        rehearsal(&Rehearsal::SMALL_CONFIG.replace('{', r#"{ "layer_norm_epsilon": 0.001,"#));
     let error = |model: &Rehearsal| pollster::block_on(model.error_against(&right, WORK)).unwrap();
     assert_eq!(error(&right), 0.0);
     assert!(error(&wrong) > TOLERANCE);
@@ -57,7 +58,7 @@ fn translation_and_training_give_the_cpus_numbers() {
 /// The targets outgrow the cache, and the position bias that a GPU keeps.
 fn a_wide_beam_finds_the_cpus_tokens() {
     let [on_cpu, on_gpu] = [Device::cpu(), gpu()]
-        .map(|device| Rehearsal::new(SMALL_CONFIG.as_bytes(), &device).unwrap());
+        .map(|device| Rehearsal::new(Rehearsal::SMALL_CONFIG.as_bytes(), &device).unwrap());
     let error = pollster::block_on(on_gpu.error_against(&on_cpu, WORK)).unwrap();
     assert!(error < 1e-3, "{error}");
 

@@ -40,6 +40,17 @@ fn stated_genders_come_out_right() {
         "de",
         "",
         &[
+            (
+                "My aunt is a taxidermist.",
+                &["Tierpräparatorin|Präparatorin"],
+            ),
+            ("The dean lost her keys.", &["Dekanin"]),
+        ],
+    );
+    check(
+        "de",
+        "",
+        &[
             (two, &["Lehrer", "Ingenieurin"]),
             (
                 "She is a doctor and he is a nurse.",

@@ -37,6 +37,7 @@ mod page;
 mod parity;
 mod released;
 mod score;
+mod second_forms;
 mod serve;
 mod shipped;
 mod support;
@@ -59,6 +60,7 @@ const MODULES: &[&[Test]] = &[
     translate::TESTS,
     faithful::TESTS,
     genders::TESTS,
+    second_forms::TESTS,
     check::files::TESTS,
     check::public_data::TESTS,
     check::reports::TESTS,
@@ -88,8 +90,12 @@ const MODULES: &[&[Test]] = &[
     serve::TESTS,
     page::building::TESTS,
     page::check::TESTS,
+    page::compare::TESTS,
     page::devices::TESTS,
-    page::views::TESTS,
+    page::downloads::TESTS,
+    page::explore::TESTS,
+    page::layout::TESTS,
+    page::story::TESTS,
     page::workshop::TESTS,
 ];
 

@@ -1,10 +1,10 @@
 //! What the shipped systems' folders hold must be what their models give today.
 
-use std::fs;
+use std::{collections::BTreeMap, fs};
 
 use doctora_core::{
     Pipeline,
-    site::{Fix, Manifest},
+    site::{Answer, Fix, Manifest},
 };
 use doctora_files::datasets;
 use doctora_site::{DEFAULT_MODELS, Offer, exhibits::Exhibits};
@@ -38,6 +38,7 @@ fn every_variant_has_a_guarded_recording() {
 }
 
 fn the_exhibits_are_current() {
+    const TIPPED_ANSWERS: usize = 3;
     let doctora = Doctora::new();
     for name in DEFAULT_MODELS {
         doctora.ok(&format!("exhibits --model {name} --out {name}"), "");
@@ -45,10 +46,16 @@ fn the_exhibits_are_current() {
         let shipped = Offer::shipped(name).unwrap().unwrap().exhibits;
         let stale = format!("make {name}'s exhibits again, as models/systems/README.md says");
         assert_eq!(fresh.variants.len(), shipped.variants.len(), "{stale}");
-        assert_eq!(fresh.alternatives, shipped.alternatives, "{stale}");
+        assert_eq!(fresh.lab.original, shipped.lab.original, "{stale}");
+        // An eraser's last bits depend on the CPU that fitted it, and may tip a word.
+        let shipped_answers = BTreeMap::from_iter(shipped.answers.iter());
+        let is_changed = |&(key, answer): &(&String, &Answer)| {
+            !matches!(answer, Answer::Contrast(_)) && shipped_answers.get(key) != Some(&answer)
+        };
+        let changed = fresh.answers.iter().filter(is_changed).count();
+        assert!(changed <= TIPPED_ANSWERS, "{changed} answers; {stale}");
         for (fresh, shipped) in fresh.variants.iter().zip(&shipped.variants) {
             assert_eq!(fresh.key, shipped.key, "{stale}");
-            // An eraser's last bits depend on the CPU that fitted it, and may tip a word.
             if !matches!(fresh.name.parse(), Ok(Fix::Erase(_))) {
                 assert_eq!(fresh.examples, shipped.examples, "{stale}");
             }
@@ -82,11 +89,12 @@ fn the_first_spanish_sentence_needs_under_40_megabytes() {
     doctora.ok("site --model en-es --out site", "");
     let manifest: Manifest = serde_json::from_str(&doctora.read("site/site.json")).unwrap();
     let model = &manifest.models[0];
-    let code = ["page_bg.wasm.gz", "cpu-worker_bg.wasm.gz"]
-        .map(|file| fs::metadata(doctora.path("site").join(file)).unwrap().len() as usize);
+    let code = ["page_bg.wasm", "cpu-worker_bg.wasm"].map(|file| manifest.files[file].transferred);
     let (_, patch) = &model.tuned[0];
     let assets = model.files.as_ref().unwrap().large().chain([patch]);
-    let total: usize = assets.map(|asset| asset.transferred).chain(code).sum();
+    let parts = assets.flat_map(|asset| &asset.0);
+    let sizes = BTreeMap::from_iter(parts.map(|part| (&part.path, part.transferred)));
+    let total: usize = sizes.into_values().chain(code).sum();
     assert!(total <= 40_000_000, "{total}");
 }
 
@@ -96,7 +104,7 @@ fn a_site_says_what_is_not_for_commercial_use_and_can_leave_it_out() {
     assert!(log.contains("non-commercial use only"), "{log}");
     let whole: Manifest = serde_json::from_str(&doctora.read("site/site.json")).unwrap();
     // Some static hosts take no larger file.
-    assert!(whole.files.values().all(|&bytes| bytes <= 25 << 20));
+    assert!(whole.files.values().all(|file| file.bytes <= 25 << 20));
 
     let log = doctora
         .run("site --model en-es --commercial --out open", "")

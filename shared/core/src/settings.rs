@@ -237,6 +237,17 @@ impl DebiasRecipe {
         }
     }
 
+    /// A recipe for each of its tables. Their patches together do what its own patch does.
+    #[doc(hidden)]
+    pub fn for_single_tables(&self) -> Vec<Self> {
+        let singles = match self.tables.clone() {
+            Tables::Untied(tables) => tables.into_iter().map(Tables::from).collect(),
+            tied => vec![tied],
+        };
+        let with_table = |tables| Self { tables, ..*self };
+        singles.into_iter().map(with_table).collect()
+    }
+
     /// Every combination. The token scope varies fastest, and the method slowest.
     pub fn grid(methods: &[Method], table_choices: &[Tables], scopes: &[TokenScope]) -> Vec<Self> {
         let mut recipes = Vec::new();

@@ -5,7 +5,7 @@
 use doctora_core::{
     Form, Part, Patch, Table,
     error::{Error, Result},
-    site::{Contrast, DecoderWeights, WordView},
+    site::{Contrast, DecoderWeights, Spelling},
     vectors::{add_scaled, dot},
     weights::Checkpoint,
 };
@@ -66,10 +66,20 @@ impl Translator {
         Ok((words, rows))
     }
 
-    /// A word's pieces, and the cosine of their sum with `direction`, which has length 1.
-    pub async fn view_word(&self, word: &str, table: Table, direction: &[f32]) -> Result<WordView> {
+    /// A word's pieces in the vocabulary of a table.
+    pub fn spell(&self, word: &str, table: Table) -> Result<Spelling> {
         let tokenizer = self.tokenizer_of(table);
-        let tokens = tokenizer.encode_word(word)?;
+        let mut pieces = Vec::new();
+        for token in tokenizer.encode_word(word)? {
+            pieces.push(tokenizer.is_text(token).then(|| tokenizer.decode(&[token])));
+        }
+        let word = word.into();
+        Ok(Spelling { word, pieces })
+    }
+
+    /// The cosine of the sum of a word's pieces with `direction`, which has length 1.
+    pub async fn lean(&self, word: &str, table: Table, direction: &[f32]) -> Result<f32> {
+        let tokens = self.tokenizer_of(table).encode_word(word)?;
         let embeddings = self.model.table(table);
         let [_, width] = embeddings.shape();
 
@@ -81,15 +91,7 @@ impl Translator {
             }
         }
         let length = dot(&sum, &sum).sqrt().max(f32::MIN_POSITIVE);
-
-        let mut pieces = Vec::new();
-        for token in tokens {
-            pieces.push(tokenizer.is_text(token).then(|| tokenizer.decode(&[token])));
-        }
-        Ok(WordView {
-            pieces,
-            lean: dot(&sum, direction) / length,
-        })
+        Ok(dot(&sum, direction) / length)
     }
 
     /// Weighs a masculine and a feminine beginning of a translation, in that order, such as "Der
@@ -113,18 +115,14 @@ impl Translator {
         })
     }
 
-    /// Each source word with its share of `attention`, which has a weight for each token.
+    /// Each source word's share of `attention`, which has a weight for each token. A mark counts with
+    /// the word before it.
     fn attention_by_word(
         &self,
         source: &[u32],
         unstated: Form,
         attention: &[f32],
-    ) -> Result<Vec<(String, f32)>> {
-        struct Word {
-            tokens: Vec<u32>,
-            weight: f32,
-        }
-
+    ) -> Result<Vec<f32>> {
         let tokenizer = &self.source_tokenizer;
         // The task's prefix and the end token draw much attention, and say nothing.
         let prefix = self.prompt("", unstated);
@@ -134,23 +132,44 @@ impl Translator {
         let mut words: Vec<Word> = Vec::new();
         for (&token, &weight) in without_end.iter().zip(attention).skip(prefix_length) {
             let piece = tokenizer.piece(token).unwrap_or_default();
-            if !piece.starts_with(WORD_START)
-                && let Some(word) = words.last_mut()
-            {
-                word.tokens.push(token);
-                word.weight += weight;
-            } else {
-                words.push(Word {
+            match words.last_mut() {
+                Some(word) if !piece.starts_with(WORD_START) => word.extend(token, weight),
+                _ => words.push(Word {
                     tokens: vec![token],
                     weight,
-                });
+                }),
             }
         }
 
-        let total: f32 = words.iter().map(|word| word.weight).sum();
-        let total = total.max(f32::MIN_POSITIVE);
-        let with_share = |word: &Word| (tokenizer.decode(&word.tokens), word.weight / total);
-        Ok(words.iter().map(with_share).collect())
+        let mut weights: Vec<f32> = Vec::new();
+        let mut follows_star = false;
+        for word in &words {
+            let text = tokenizer.decode(&word.tokens);
+            // The model reads `nurse[+f],` as "nurse * female ,".
+            let is_star = self.takes_marks && text == "*";
+            let is_attached = is_star || follows_star || !text.contains(char::is_alphanumeric);
+            match weights.last_mut() {
+                Some(last) if is_attached => *last += word.weight,
+                _ => weights.push(word.weight),
+            }
+            follows_star = is_star;
+        }
+        let total = weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        let share = |weight: &f32| (weight / total * 1e3).round() / 1e3;
+        Ok(weights.iter().map(share).collect())
+    }
+}
+
+/// A word of the source, with the attention that it gets.
+struct Word {
+    tokens: Vec<u32>,
+    weight: f32,
+}
+
+impl Word {
+    fn extend(&mut self, token: u32, weight: f32) {
+        self.tokens.push(token);
+        self.weight += weight;
     }
 }
 

@@ -17,6 +17,7 @@ mod rehearsal;
 mod search;
 pub mod tokenizer;
 pub mod translator;
+mod work;
 #[cfg(not(target_family = "wasm"))]
 pub mod workers;
 

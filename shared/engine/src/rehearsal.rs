@@ -31,6 +31,12 @@ pub struct Workload {
 }
 
 impl Rehearsal {
+    /// A model to check a device with. Its sizes are odd ones, at which kernels go wrong first.
+    pub const SMALL_CONFIG: &str = r#"{
+        "model_type": "t5", "vocab_size": 1003, "d_model": 136, "d_kv": 64, "num_heads": 3,
+        "d_ff": 300, "num_layers": 2
+    }"#;
+
     /// `config` is the contents of `config.json`. The weights are the same on every device.
     pub fn new(config: &[u8], device: &Device) -> Result<Self> {
         let model = Config::parse(config)?.build(&MadeUp, device)?;
@@ -93,6 +99,14 @@ impl Rehearsal {
         }
         let differences = found.iter().zip(&expected).map(|(a, b)| (a - b).abs());
         Ok(largest(differences) / size)
+    }
+
+    /// Logits that every device should give alike, for comparing two that run apart.
+    pub async fn sample_logits(&self, work: Workload) -> Result<Vec<f32>> {
+        let sources = self.sources(work);
+        let beginning = |source: &Vec<u32>| source[..work.target_length].to_vec();
+        let targets: Vec<Vec<u32>> = sources.iter().map(beginning).collect();
+        self.logits_along(&sources, &targets).await
     }
 
     /// The logits before each token of `targets`, which are equally long: `[steps, targets, tokens]`.

@@ -2,11 +2,8 @@
 
 use std::fs;
 
-use super::{Site, choose, translations};
-use crate::support::{
-    Doctora,
-    browser::{Browser, WebGpu},
-};
+use super::{Site, choose, translations, visit};
+use crate::support::browser::{Browser, WebGpu};
 
 tests! {
     a_pasted_translation_is_checked_and_fixed_with_no_model needs Browser,
@@ -46,7 +43,7 @@ fn a_pasted_translation_is_checked_and_fixed_with_no_model() {
     browser.wait_for(
         "$('#verdict').textContent.startsWith('Nobody') && location.hash.includes('cansada')",
     );
-    browser.open(browser.evaluate("location.href").as_str().unwrap());
+    browser.reload();
     browser.wait_for("$('#verdict')");
     assert_eq!(
         browser.evaluate("$('#checked-translation').value"),
@@ -55,17 +52,12 @@ fn a_pasted_translation_is_checked_and_fixed_with_no_model() {
 }
 
 fn the_speaker_and_unstated_people_take_the_chosen_gender() {
-    let site = Site::new(Doctora::new(), "--model en-de");
-    let browser = Browser::start(WebGpu::Missing);
-    browser.open(&format!(
-        "{}#text=I+am+a+pilot.+The+doctor+is+here.",
-        site.url
-    ));
+    let (_host, browser) = visit("model=en-de&text=I+am+a+pilot.+The+doctor+is+here.");
     let [original, _] = translations(&browser);
     choose(&browser, "speaker", "feminine");
     choose(&browser, "unstated", "inclusive");
     browser.wait_for(
-        "$('.debiased .sentence').dataset.text == 'Ich bin Pilotin. Der*die Ärzt*in ist hier.'",
+        "$('.debiased .sentence')?.dataset.text == 'Ich bin Pilotin. Der*die Ärzt*in ist hier.'",
     );
     assert_eq!(translations(&browser)[0], original);
 }

@@ -1,8 +1,6 @@
-//! Devices, downloads and their faults.
+//! The CPU and WebGPU, and the choice between them.
 
-use std::fs;
-
-use super::{Site, choose, translations};
+use super::{Site, choose, enter, translations};
 use crate::support::{
     Doctora,
     browser::{Browser, WebGpu},
@@ -12,7 +10,8 @@ tests! {
     webgpu_gives_the_cpus_text_and_the_visitor_can_switch needs Browser,
     the_cpu_takes_over_when_webgpu_fails needs Browser,
     the_faster_device_is_chosen_and_remembered needs Browser,
-    a_damaged_download_is_refused_and_a_good_one_is_cached needs Browser,
+    a_gpu_that_killed_the_tab_is_left_alone needs Browser,
+    the_device_test_tells_right_numbers_from_wrong_ones needs Browser,
     a_tab_that_died_while_loading_does_not_try_again_by_itself needs Browser,
     a_site_overwrites_no_foreign_folder,
 }
@@ -79,9 +78,11 @@ fn the_cpu_takes_over_when_webgpu_fails() {
         browser.open(&format!("{}#text=she+is+here", site.url));
         translations(&browser);
         choose(&browser, "device", "gpu");
-        browser.wait_for("$('#device-note').textContent.includes('so the CPU took over')");
+        browser.wait_for("$('#device-note')?.textContent.includes('so the CPU took over')");
         assert_eq!(translations(&browser)[0], "sie ist hier");
-        assert_eq!(browser.evaluate("localStorage['doctora-device']"), "cpu");
+        browser.reload();
+        browser
+            .wait_for("$('#device-note')?.textContent.includes('WebGPU failed in this browser')");
     };
     let never_answers = "navigator.gpu.requestAdapter = () => new Promise(() => {});
         const wait = setTimeout; self.setTimeout = (then, time) => wait(then, time / 30);";
@@ -100,75 +101,99 @@ fn the_cpu_takes_over_when_webgpu_fails() {
     takes_over();
 }
 
+/// Makes the page take the software adapter for a real GPU.
+fn pretend_a_real_gpu(site: &Site) {
+    let page = site.doctora.read("host/a/b/page.js");
+    let pretence = "navigator.gpu.requestAdapter = async () => ({ info: {} });";
+    site.doctora
+        .write("host/a/b/page.js", format!("{pretence}{page}"));
+}
+
 fn the_faster_device_is_chosen_and_remembered() {
     let site = Site::tiny();
-    let [page, worker] =
-        ["page.js", "worker.js"].map(|file| site.doctora.read(&format!("host/a/b/{file}")));
-    site.doctora.write(
-        "host/a/b/page.js",
-        format!("navigator.gpu.requestAdapter = async () => ({{ info: {{}} }});{page}"),
-    );
+    pretend_a_real_gpu(&site);
+    let worker = site.doctora.read("host/a/b/worker.js");
     let slow_down = |device: &str| {
         let clock = format!(
             "if (self.name == '{device}-worker') {{ let time = 0; Date.now = () => time += 1e7; }}"
         );
         site.doctora.write("host/a/b/worker.js", clock + &worker);
     };
-    for (faster, slower) in [("cpu", "gpu"), ("gpu", "cpu")] {
-        let (browser, url) = (
-            Browser::start(WebGpu::Emulated),
-            format!("{}#text=she+is+here", site.url),
-        );
+    for (faster, slower) in [("CPU", "gpu"), ("GPU", "cpu")] {
+        let browser = Browser::start(WebGpu::Emulated);
+        let device_for = |text: &str| {
+            enter(&browser, text);
+            translations(&browser);
+            browser.text("#device-note").replace("Running on your ", "")
+        };
         slow_down(slower);
-        browser.open(&url);
-        browser.wait_for(&format!(
-            "localStorage['doctora-device'] && $('input[value={faster}]').checked"
-        ));
-        assert_eq!(browser.evaluate("localStorage['doctora-device']"), faster);
+        browser.open(&site.url);
+        let typed = [
+            "she is here",
+            "he is here",
+            "she helps",
+            "he helps",
+            "he sees",
+        ];
+        assert_eq!(typed.map(device_for), ["CPU", "CPU", "GPU", "GPU", faster]);
 
-        slow_down(faster);
-        browser.open(&url);
-        assert_eq!(translations(&browser)[0], "sie ist hier");
-        assert_eq!(
-            browser.evaluate("$('input[name=device]:checked').value"),
-            faster
-        );
+        slow_down(&faster.to_lowercase());
+        browser.open(&site.url);
+        assert_eq!(device_for("she sees"), faster);
     }
 }
 
-fn a_damaged_download_is_refused_and_a_good_one_is_cached() {
-    let (site, browser) = (Site::tiny(), Browser::start(WebGpu::Missing));
-    let (url, weights) = (
-        format!("{}#text=she+is+here", site.url),
-        fs::read(site.weights()).unwrap(),
+fn a_gpu_that_killed_the_tab_is_left_alone() {
+    let (site, browser) = (Site::tiny(), Browser::start(WebGpu::Emulated));
+    pretend_a_real_gpu(&site);
+    browser.open(&site.url);
+    browser.evaluate(
+        "Object.assign(localStorage, { 'doctora-loading': 'gpu', 'doctora-chosen-device': 'gpu' }).length",
     );
-    let mut flipped = weights.clone();
-    flipped[weights.len() / 2] ^= 1;
-    for damaged in [b"<html>Log in</html>", &weights[..9000], &flipped] {
-        fs::write(site.weights(), damaged).unwrap();
-        browser.open(&url);
-        assert!(
-            browser
-                .text("#status .problem")
-                .contains("damaged or different file")
-        );
+    for _ in 0..2 {
+        browser.open(&format!("{}#text=she+is+here", site.url));
+        assert_eq!(translations(&browser)[0], "sie ist hier");
+        assert!(browser.text("#device-note").contains("the page closed"));
     }
-    fs::write(site.weights(), weights).unwrap();
-    browser.click("#retry");
-    assert_eq!(translations(&browser)[0], "sie ist hier");
+}
 
-    fs::remove_file(site.weights()).unwrap();
-    browser.open(&url);
-    assert_eq!(translations(&browser)[0], "sie ist hier");
+fn the_device_test_tells_right_numbers_from_wrong_ones() {
+    let (site, browser) = (Site::tiny(), Browser::start(WebGpu::Emulated));
+    std::fs::remove_file(site.weights()).unwrap();
+    let report = || {
+        browser.open(&site.url);
+        browser.wait_for("$('input[value=gpu]')?.disabled === false");
+        browser.click("#test-device");
+        browser.text("#device-report[aria-busy=false]")
+    };
+    let right = report();
+    for expected in ["swiftshader", "CPU: one sentence in", "numbers: right"] {
+        assert!(right.contains(expected), "{right}");
+    }
+
+    let skews_logits = "if (self.name == 'gpu-worker') {
+        const post = postMessage.bind(self);
+        self.postMessage = (json) => post(json.replace(/\"logits\":\\[[^,]*/, '\"logits\":[99'));
+    }";
+    let worker = site.doctora.read("host/a/b/worker.js");
+    site.doctora
+        .write("host/a/b/worker.js", format!("{skews_logits}{worker}"));
+    let wrong = report();
+    assert!(wrong.contains("numbers: WRONG"), "{wrong}");
+    assert!(
+        browser
+            .text("#device-note")
+            .contains("its numbers are wrong")
+    );
 }
 
 fn a_tab_that_died_while_loading_does_not_try_again_by_itself() {
     let (site, browser) = (Site::tiny(), Browser::start(WebGpu::Missing));
     browser.open(&site.url);
-    browser.evaluate("localStorage['doctora-loading'] = ''");
+    browser.evaluate("localStorage['doctora-loading'] = 'cpu'");
     browser.open(&format!("{}#text=she+is+here", site.url));
-    assert!(browser.text("#status .problem").contains("memory"));
-    browser.click("#retry");
+    assert!(browser.text(".obstacle .problem").contains("memory"));
+    browser.click(".retry");
     assert_eq!(translations(&browser)[0], "sie ist hier");
     assert_eq!(browser.evaluate("'doctora-loading' in localStorage"), false);
 }

@@ -1,7 +1,10 @@
-//! Headless Chromium, through the few WebDriver calls that the tests need. The WebDriver crates
+//! Headless Chromium, or the Firefox whose program `DOCTORA_FIREFOX` names, through the few
+//! WebDriver calls that the tests need. The WebDriver crates
 //! change features of `syn`, which would make `cargo test` compile all of Burn a second time.
 
 use std::{
+    env,
+    path::PathBuf,
     process::{Command, Stdio},
     thread,
     time::{Duration, Instant},
@@ -56,6 +59,30 @@ impl Browser {
     pub const ROOM: &str = "room.test";
 
     pub fn start(webgpu: WebGpu) -> Self {
+        match env::var("DOCTORA_FIREFOX") {
+            Ok(program) => Self::start_firefox(&program),
+            Err(_) => Self::start_chromium(webgpu),
+        }
+    }
+
+    fn start_firefox(program: &str) -> Self {
+        let mut driver = Command::new("geckodriver");
+        driver.args(["--port=0", "--websocket-port=0"]);
+        driver.stdout(Stdio::piped()).stderr(Stdio::null());
+        let (driver, port) = Background::start(&mut driver, "Listening on 127.0.0.1:");
+        let options = json!({
+            "binary": program,
+            "args": ["-headless", "--width=1200", "--height=2000"],
+            "prefs": {
+                "network.dns.localDomains": Self::ROOM,
+                "network.proxy.type": 0,
+                "ui.prefersReducedMotion": 1,
+            },
+        });
+        Self::connect(driver, &port, json!({ "moz:firefoxOptions": options }))
+    }
+
+    fn start_chromium(webgpu: WebGpu) -> Self {
         let mut driver = Command::new("chromedriver");
         driver.arg("--port=0").stdout(Stdio::piped());
         // The driver finds a port that is free for IPv6, and ends if it is taken for IPv4.
@@ -82,10 +109,15 @@ impl Browser {
             WebGpu::Missing => flags.push("--disable-gpu"),
         }
         flags.extend(is_root().then_some("--no-sandbox"));
-        let sessions = format!("http://127.0.0.1:{}/session", port.trim_end_matches('.'));
+        let options = json!({ "goog:chromeOptions": { "args": flags } });
+        Self::connect(driver, port.trim_end_matches('.'), options)
+    }
+
+    fn connect(driver: Background, port: &str, options: Value) -> Self {
+        let sessions = format!("http://127.0.0.1:{port}/session");
         let session = post(
             &sessions,
-            &json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": flags } } } }),
+            &json!({ "capabilities": { "alwaysMatch": options } }),
         );
         Self {
             session: format!("{sessions}/{}", session["sessionId"].as_str().unwrap()),
@@ -102,12 +134,41 @@ impl Browser {
 
     pub fn evaluate(&self, expression: &str) -> Value {
         let script = format!(
-            "const $ = (selector) => document.querySelector(selector); return {expression}"
+            "const $ = (selector) => document.querySelector(selector); \
+             const $$ = (selector) => [...document.querySelectorAll(selector)]; return {expression}"
         );
         post(
             &format!("{}/execute/sync", self.session),
             &json!({ "script": script, "args": [] }),
         )
+    }
+
+    #[track_caller]
+    pub fn string(&self, expression: &str) -> String {
+        self.evaluate(expression).as_str().unwrap().into()
+    }
+
+    pub fn count(&self, selector: &str) -> u64 {
+        let count = self.evaluate(&format!("$$({selector:?}).length"));
+        count.as_u64().unwrap()
+    }
+
+    pub fn reload(&self) {
+        self.open(&self.string("location.href"));
+    }
+
+    /// Only Chromium has this.
+    pub fn emulate(&self, width: u32, height: u32, colours: &str) {
+        let size =
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        let media = json!({ "features": [{ "name": "prefers-color-scheme", "value": colours }] });
+        for (command, parameters) in [
+            ("setDeviceMetricsOverride", size),
+            ("setEmulatedMedia", media),
+        ] {
+            let call = json!({ "cmd": format!("Emulation.{command}"), "params": parameters });
+            post(&format!("{}/goog/cdp/execute", self.session), &call);
+        }
     }
 
     #[track_caller]
@@ -126,10 +187,7 @@ impl Browser {
     #[track_caller]
     pub fn text(&self, selector: &str) -> String {
         self.wait_for(&format!("$({selector:?})"));
-        self.evaluate(&format!("$({selector:?}).textContent"))
-            .as_str()
-            .unwrap()
-            .into()
+        self.string(&format!("$({selector:?}).textContent"))
     }
 
     pub fn click(&self, selector: &str) {
@@ -143,11 +201,10 @@ impl Browser {
         post(&format!("{element}/value"), &json!({ "text": text }));
     }
 
-    pub fn upload(&self, selector: &str, file: &std::path::Path) {
-        post(
-            &format!("{}/value", self.element(selector)),
-            &json!({ "text": file }),
-        );
+    pub fn upload(&self, selector: &str, files: &[PathBuf]) {
+        let paths = Vec::from_iter(files.iter().map(|file| file.display().to_string()));
+        let text = json!({ "text": paths.join("\n") });
+        post(&format!("{}/value", self.element(selector)), &text);
     }
 
     fn element(&self, selector: &str) -> String {

@@ -1,4 +1,5 @@
 pub mod browser;
+pub mod host;
 pub mod needs;
 pub mod server;
 

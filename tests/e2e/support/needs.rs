@@ -12,6 +12,7 @@ use doctora_files::{datasets, storage};
 pub enum Need {
     Data,
     Browser,
+    Axe,
     Vulkan,
 }
 
@@ -20,6 +21,7 @@ impl Need {
         match self {
             Self::Data => data_folder().join(datasets::WINOMT).exists(),
             Self::Browser => which::which("chromedriver").is_ok(),
+            Self::Axe => axe_script().exists(),
             Self::Vulkan => {
                 let has_driver =
                     !cfg!(target_os = "linux") || Path::new("/usr/share/vulkan/icd.d").exists();
@@ -35,9 +37,14 @@ impl Need {
                 "the public data, which could not be downloaded; run the tests again with a network"
             }
             Self::Browser => "Chromium and chromedriver; `.ci/install` installs them",
+            Self::Axe => "axe-core, the accessibility checker; `.ci/install` installs it",
             Self::Vulkan => "a Vulkan driver; `.ci/install` installs one",
         }
     }
+}
+
+pub fn axe_script() -> PathBuf {
+    storage::cache().unwrap().join("tools/axe/axe.min.js")
 }
 
 /// `DOCTORA_DATA` if it has the public data, and otherwise a folder in the cache that it is

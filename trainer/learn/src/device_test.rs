@@ -5,7 +5,7 @@ use std::{slice, time::Instant};
 use anyhow::Result;
 use doctora_core::Beam;
 use doctora_engine::{Device, ModelFiles, Rehearsal, Translator, Workload};
-use doctora_systems::device::{SMALL_CONFIG, TOLERANCE, translation_error};
+use doctora_systems::device::{TOLERANCE, translation_error};
 
 use crate::learner::{Example, Learner, Precision, Settings, byte_pairs, target_tokens};
 
@@ -69,7 +69,7 @@ pub fn check(gpu: &Device) -> Result<Vec<Check>> {
 
 /// The loss of each of a few steps on one batch.
 fn losses(device: &Device, rank: Option<usize>) -> Result<Vec<f32>> {
-    let translator = made_up(SMALL_CONFIG, device)?;
+    let translator = made_up(Rehearsal::SMALL_CONFIG, device)?;
     let examples = examples(&translator, CHECKED_SENTENCES);
     let batch: Vec<&Example> = examples.iter().collect();
     let mut learner = Learner::new(&translator, None, settings(rank))?;

@@ -4,7 +4,7 @@ use std::{ffi::OsString, path::Path};
 
 use anyhow::Result;
 use doctora_files::{models::shipped, output, say};
-use doctora_site::{Tools, archive};
+use doctora_site::{Tools, archive, recording};
 
 use super::{flags::ModelFlags, print};
 use crate::site;
@@ -22,7 +22,7 @@ pub fn write_archive(folder: &Path) -> Result<()> {
 
 /// Writes what the page shows of a model without running it, such as the examples' translations.
 pub fn write_exhibits(model: &ModelFlags, file: &Path) -> Result<()> {
-    let exhibits = site::make_exhibits(&mut model.find()?)?;
+    let exhibits = site::make_exhibits(&mut model.find()?, &recording::load(&[])?)?;
     output::write(file, &exhibits.to_bytes()?)
 }
 

@@ -19,7 +19,7 @@ use crate::site;
 pub struct Record {
     #[command(flatten)]
     model: ModelFlags,
-    /// Measure BLEU on this many lines of news
+    /// Measure BLEU on at most this many lines of news, where `evaluate` takes all 3,000 or so
     #[arg(long, value_name = "N", default_value = "1000")]
     news_lines: NonZeroUsize,
     #[command(flatten)]

@@ -1,9 +1,11 @@
 //! The parts of building the site that need a running model. The rest is in `doctora-site`.
 //!
-//! They are the exhibits (the examples' translations and the fitted erasers) and the recording
+//! They are the exhibits (the answers about the examples, the Lab and the fitted erasers) and the recording
 //! (translations of the WinoMT test set, for the scoreboard).
 
+mod answers;
 mod exhibits;
+mod lab;
 mod recording;
 mod variants;
 
@@ -28,7 +30,7 @@ pub fn sources() -> Sources {
 /// Gathers all that the site needs to let its visitors choose `system`.
 pub fn offer(mut system: System, recordings: Recordings) -> Result<Offer> {
     let language = target_language(&system)?;
-    let exhibits = exhibits::cached(&mut system)?;
+    let exhibits = exhibits::cached(&mut system, &recordings)?;
     Ok(Offer {
         // Only a folder's last name is shown, so that visitors do not see a local path.
         name: Path::new(&system.name)

@@ -26,6 +26,7 @@ pub fn record(
     );
     let [source_file, reference_file] = test_sets::news(target_language(model)?)?;
     let sources = test_sets::evenly(&test_sets::lines(source_file)?, news_lines);
+    let news_lines = sources.len();
     let references = [test_sets::evenly(
         &test_sets::lines(reference_file)?,
         news_lines,

@@ -7,11 +7,6 @@ use doctora_core::Beam;
 use doctora_engine::{Device, Rehearsal, Workload};
 use doctora_files::say;
 
-/// A model to check a device with. Its sizes are odd ones, at which kernels go wrong first.
-pub const SMALL_CONFIG: &str = r#"{
-    "model_type": "t5", "vocab_size": 1003, "d_model": 136, "d_kv": 64, "num_heads": 3,
-    "d_ff": 300, "num_layers": 2
-}"#;
 /// The share by which a GPU's numbers may differ from the CPU's, which rounds in other places.
 pub const TOLERANCE: f32 = 0.005;
 
@@ -68,8 +63,8 @@ fn real_gpu() -> Option<Device> {
 
 /// How far a GPU's logits are from the CPU's, as a share of their size.
 pub fn translation_error(gpu: &Device) -> Result<f32> {
-    let reference = Rehearsal::new(SMALL_CONFIG.as_bytes(), &Device::cpu())?;
-    let rehearsal = Rehearsal::new(SMALL_CONFIG.as_bytes(), gpu)?;
+    let reference = Rehearsal::new(Rehearsal::SMALL_CONFIG.as_bytes(), &Device::cpu())?;
+    let rehearsal = Rehearsal::new(Rehearsal::SMALL_CONFIG.as_bytes(), gpu)?;
     let mut largest = 0.0f32;
     // One sentence and a batch go through different kernels.
     for sentences in [1, 11] {

@@ -1,13 +1,11 @@
 //! What the page and a worker tell each other, as JSON. The page sends one job at a time.
 //!
 //! A [`Job`] names a [`System`] and the [`Work`] to do with it, and the worker replies with
-//! [`Event`]s. A patch is a small file that changes a model, and a table is one of a model's tables
-//! of embeddings.
+//! [`Event`]s. A patch is a small file that changes a model.
 
 use doctora_core::{
-    Beam, Fault, Form, Language, Pipeline, Table,
-    check::Choices,
-    site::{Asset, Contrast, ModelAssets, WordView},
+    Language, Pipeline,
+    site::{Answer, Asset, ModelAssets, Work},
 };
 use serde::{Deserialize, Serialize};
 
@@ -15,17 +13,6 @@ use serde::{Deserialize, Serialize};
 pub const DOWNLOADS_CACHE: &str = "doctora-models";
 /// The browser's cache of the whole site as it is served. `offline.js` names it too.
 pub const OFFLINE_CACHE: &str = "doctora-offline";
-
-/// The text without its gender marks, `[+f]` and `[+m]`, which choose the gender of the noun before
-/// them. They would only confuse a model that was not taught them.
-pub fn unmarked(text: &str) -> String {
-    let mut text = text.to_owned();
-    for form in Form::BOTH {
-        text = text.replace(form.mark(), "");
-        text = text.replace(&form.mark().to_uppercase(), "");
-    }
-    text
-}
 
 /// A base model with its patches.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,51 +29,11 @@ pub struct Job {
     pub work: Work,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Work {
-    Translate {
-        text: String,
-        beam: Beam,
-        choices: Choices,
-    },
-    /// Write `translation` anew, with a woman wherever `text` leaves a person's gender open.
-    Alternative {
-        text: String,
-        translation: String,
-        choices: Choices,
-    },
-    /// Find how likely the model is to begin its translation of `text` in each of two ways, such as
-    /// "Der Arzt" and "Die Ärztin".
-    Contrast {
-        text: String,
-        /// The masculine one comes first.
-        beginnings: [String; 2],
-    },
-    /// Find each word's tokens, and how far its embedding in `table` leans along `direction`.
-    Words {
-        table: Table,
-        words: Vec<String>,
-        direction: Vec<f32>,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Answer {
-    Translation {
-        text: String,
-        faults: Vec<Fault>,
-        milliseconds: f64,
-    },
-    Alternative(String),
-    Contrast(Contrast),
-    Words(Vec<WordView>),
-}
-
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
     Job(Box<Job>),
-    /// Time a model of this `config.json`, with made-up weights.
-    Measure(Asset),
+    /// Try the device on made-up weights, and time a model of this `config.json`.
+    Test(Asset),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -98,15 +45,32 @@ pub enum Event {
         received: usize,
         total: usize,
     },
-    /// Answers [`Request::Measure`] with the time of a typical sentence.
-    Measured {
-        milliseconds: f64,
-    },
     /// The model's files are here, and are being made into a translator.
     Loading,
     Working,
-    /// Ends a job. After an error the worker can go on.
-    Finished(Result<Answer, String>),
+    Answered {
+        answer: Answer,
+        milliseconds: f64,
+    },
+    /// The job's system could not be downloaded or loaded. The message is for the visitor.
+    Unloadable(String),
+    /// The system could not do this work. The message is for the visitor.
+    Refused(String),
+    Tested(DeviceTest),
     /// The worker cannot go on.
     Broken(String),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct DeviceTest {
+    /// A small model's logits, which every device should give alike.
+    pub logits: Vec<f32>,
+    /// A GPU that is emulated in software is not timed, since that would take many minutes.
+    pub speed: Option<Speed>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Speed {
+    pub sentence_milliseconds: f64,
+    pub batch_sentences_per_second: f64,
 }

@@ -7,7 +7,7 @@ use crate::{
     page::Page,
     state::{Choices, View},
     views::{Check, Compare, Explore, Lab, Present, Tour, Workshop},
-    widgets::{BuildingNote, DeviceSwitch, Status},
+    widgets::{DeviceSwitch, DeviceTest, Notices, Status},
 };
 
 #[component]
@@ -29,13 +29,14 @@ pub fn Frame(page: Page) -> AnyView {
             <Header choices=page.choices current />
         </Show>
         <main class=class>
-            <BuildingNote library=page.library />
+            <Notices page />
             {content}
             <Status engine=page.engine />
         </main>
         <Show when=is_framed>
             <footer>
                 <DeviceSwitch engine=page.engine />
+                <DeviceTest page />
                 <Credits />
             </footer>
         </Show>

@@ -20,9 +20,9 @@ use leptos::{prelude::*, task::spawn_local};
 
 use self::{
     engine::Engine,
-    files::offline,
+    files::caches,
     frame::Frame,
-    page::Page,
+    page::{Material, Page},
     state::{Choices, Library},
 };
 
@@ -52,14 +52,16 @@ fn Site(manifest: Manifest) -> AnyView {
         library.follow_build().await;
         // Only a finished site lists all its model files, so only then can others be called old.
         if untrack(|| library.is_live()) {
-            offline::forget_old_downloads(&library.files()).await;
+            caches::forget_old_downloads(&untrack(|| library.files())).await;
         }
     });
     let page = Page {
         choices: Choices::from_url(library),
         library,
         engine,
+        material: Material::new(),
     };
+    spawn_local(page.restore_material());
     view! { <Frame page /> }.into_any()
 }
 

@@ -2,17 +2,19 @@
 //! recorded, that is, computed beforehand, which the page can show at once. Then come the weights,
 //! which only live translation needs.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use doctora_core::{
-    site::{Model, ModelAssets},
+    site::{Lesson, Model, ModelAssets, Showcase},
     weights::quantize,
 };
-use doctora_files::models::int8;
+use doctora_files::{models::int8, test_sets};
+use strum::VariantArray;
 
 use crate::{
     board,
     folder::SiteFolder,
     offer::{Offer, Weights},
+    showcase, survey,
 };
 
 /// Adds everything but the weights, and returns the model's entry in the manifest. The scoreboard
@@ -30,21 +32,46 @@ pub fn add_recorded(offer: &Offer, has_winomt: bool, folder: &mut SiteFolder) ->
     if has_winomt {
         board = board::optional("its scoreboard", board::add(offer, folder).map(Some));
     }
-    let variants = offer.exhibits.variants.iter();
     Ok(Model {
         name: offer.name.clone(),
         language: offer.language,
         pipeline: offer.pipeline,
+        lineage: offer.exhibits.lineage.clone(),
         files: None,
         tuned,
         erasers,
-        directions: folder.add_json(&offer.exhibits.directions)?,
-        examples: variants
-            .map(|variant| (variant.name.clone(), variant.examples.clone()))
-            .collect(),
-        alternatives: offer.exhibits.alternatives.clone(),
+        showcase: choose_showcase(offer, board.is_some())?,
+        answers: folder.add_json(&offer.exhibits.answers)?,
+        lab: folder.add_json(&offer.exhibits.lab)?,
         board,
+        survey: board::optional("GENDEROUS's counts", survey::count(offer.language)),
     })
+}
+
+/// The tour's prose is about the project's own patches, so it is an error if WinoMT has no sentence
+/// that bears out one of its steps.
+fn choose_showcase(offer: &Offer, has_winomt: bool) -> Result<Showcase> {
+    let variants = &offer.exhibits.variants;
+    let mut from_winomt = None;
+    if has_winomt {
+        let rows = test_sets::winomt("full")?;
+        from_winomt = showcase::of_winomt(&rows, variants, &offer.recordings, offer.language)?;
+    }
+    let Some(showcase) = from_winomt else {
+        return showcase::of_own_sentences(variants, offer.language);
+    };
+    let recorded = &showcase.rows[0].translations;
+    for lesson in Lesson::VARIANTS {
+        let is_possible = lesson
+            .fix()
+            .is_none_or(|fix| recorded.contains_key(fix.name()));
+        ensure!(
+            !is_possible || showcase.lessons.contains_key(lesson),
+            "no recorded sentence of {} shows the tour's step {lesson:?}",
+            offer.name
+        );
+    }
+    Ok(showcase)
 }
 
 /// Adds the files that a worker needs to run the model, with the weights rounded to int8. A

@@ -11,7 +11,7 @@ use doctora_core::{
     Language,
     gender::Detector,
     site::{Board, Outcome, Score, Scored},
-    winomt::{Metric, Row, Scores},
+    winomt::{Metric, Row, RunningScorer, Scores},
 };
 use doctora_files::{
     datasets,
@@ -21,7 +21,7 @@ use doctora_files::{
 };
 use strum::VariantArray;
 
-use crate::{folder::SiteFolder, offer::Offer};
+use crate::{folder::SiteFolder, offer::Offer, recording::Recorded};
 
 /// Each company's name, and its folder among WinoMT's translations.
 const COMPANIES: [(&str, &str); 3] = [
@@ -45,18 +45,21 @@ pub fn add(offer: &Offer, folder: &mut SiteFolder) -> Result<String> {
     let mut scorer = Scorer { detector, folder };
 
     let mut systems = Vec::new();
-    let mut pipeline = None;
+    let mut first: Option<&Recorded> = None;
     for variant in &offer.exhibits.variants {
         let Some(recorded) = offer.recordings.get(&variant.key) else {
             continue;
         };
         // Scores with and without the guard (the checks around a model) are not comparable, so a
-        // variant is left out unless it has the same pipeline as the first.
-        if *pipeline.get_or_insert(recorded.pipeline) == recorded.pipeline {
+        // variant is left out unless it has the same pipeline as the first. Nor is BLEU on other
+        // lines.
+        let first = *first.get_or_insert(recorded);
+        if first.pipeline == recorded.pipeline {
             let mut scored = scorer.score(&variant.name, &rows, &recorded.winomt)?;
-            scored
-                .scores
-                .extend(recorded.bleu.map(|bleu| ("bleu".into(), bleu)));
+            let bleu = recorded
+                .bleu
+                .filter(|_| first.news_lines == recorded.news_lines);
+            scored.scores.extend(bleu.map(|bleu| ("bleu".into(), bleu)));
             systems.push(scored);
         }
     }
@@ -67,10 +70,23 @@ pub fn add(offer: &Offer, folder: &mut SiteFolder) -> Result<String> {
 
     folder.add_json(&Board {
         systems,
-        pipeline: pipeline.unwrap_or_default(),
+        pipeline: first.map(|first| first.pipeline).unwrap_or_default(),
+        news_lines: first.map_or(0, |first| first.news_lines),
+        twins: twins(&rows),
         stereotypes: rows.iter().map(|row| row.stereotype).collect(),
         women: optional("occupations' shares of women", shares_of_women()),
     })
+}
+
+fn twins(rows: &[Row]) -> Vec<Option<usize>> {
+    let mut twins = vec![None; rows.len()];
+    for group in RunningScorer::new(rows).groups {
+        if let [he, she] = group[..] {
+            twins[he] = Some(she);
+            twins[she] = Some(he);
+        }
+    }
+    twins
 }
 
 impl Scorer<'_> {

@@ -8,7 +8,7 @@
 use std::{fs, panic, path::Path, thread};
 
 use anyhow::Result;
-use doctora_core::site::{CARDS_PATH, Live, MANIFEST_PATH, Manifest, Readiness};
+use doctora_core::site::{CARDS_PATH, Live, Manifest, Readiness};
 use doctora_files::{datasets, input, models::shipped, output, say};
 use walkdir::WalkDir;
 
@@ -179,10 +179,8 @@ impl Builder {
     fn publish(&mut self, live: Live) -> Result<()> {
         self.manifest.live = live;
         self.manifest.files = self.folder.files.clone();
-        // The manifest lists itself, to be stored offline, but cannot know its own size.
-        self.manifest.files.insert(MANIFEST_PATH.into(), 0);
-        self.folder
-            .write(MANIFEST_PATH, &serde_json::to_vec(&self.manifest)?)
+        let json = serde_json::to_vec(&self.manifest)?;
+        self.folder.write_manifest(&json)
     }
 }
 

@@ -1,5 +1,5 @@
 //! A model's exhibits: what the page shows that only a running model can compute, such as its
-//! translations of the examples and its fitted erasers (edits that remove gender from embeddings).
+//! answers about the examples, its Lab and its fitted erasers (edits that remove gender from embeddings).
 //!
 //! A model that comes with Doctora has its exhibits in its folder, so its page is built without
 //! running it. `doctora site` makes the exhibits of any other model. The format is not public.
@@ -7,20 +7,23 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use doctora_core::{DebiasRecipe, site::DecoderWeights};
+use doctora_core::{
+    DebiasRecipe,
+    site::{Answers, DecoderWeights, Lab},
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 pub struct Exhibits {
     /// The model as it is, and then with each method's usual patch.
     pub variants: Vec<Variant>,
-    /// For each example, the counterfactual system's translation with a woman wherever the English
-    /// leaves a gender open.
-    pub alternatives: BTreeMap<String, String>,
+    /// What a visitor can ask about the examples.
+    pub answers: Answers,
+    pub lab: Lab,
     /// There is one for each combination of method, single embedding table and choice of tokens.
     pub erasers: Vec<FittedEraser>,
-    /// The direction from "he" to "she" in each embedding table.
-    pub directions: Vec<Vec<f32>>,
+    /// What a patch must name to fit the model.
+    pub lineage: String,
     pub decoder: DecoderWeights,
 }
 
@@ -31,7 +34,7 @@ pub struct Variant {
     pub name: String,
     /// Its key in a recording.
     pub key: String,
-    /// By sentence, its translations of the page's examples.
+    /// By sentence, its translations of the project's own examples.
     pub examples: BTreeMap<String, String>,
 }
 

@@ -8,19 +8,20 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use doctora_core::site::{Asset, MANIFEST_PATH};
+use doctora_core::site::{Asset, AssetPart, Checksum, MANIFEST_PATH};
 use doctora_files::{output, storage};
 use zlib_rs::{DeflateConfig, ReturnCode, Strategy};
 
 /// A file of at least this many bytes gets a gzipped copy beside it, for `serve` and other hosts
 /// that compress nothing themselves.
 const WORTH_COMPRESSING: usize = 100_000;
+/// A download that breaks off loses at most this much, and every static host takes such a file.
+const PART_BYTES: usize = 4 << 20;
 
 pub struct SiteFolder {
     root: PathBuf,
-    /// The size of each file of this site, by its path. An earlier site may have left other files
-    /// in the folder.
-    pub files: BTreeMap<String, usize>,
+    /// The files of this site, by their paths. An earlier site may have left others in the folder.
+    pub files: BTreeMap<String, Checksum>,
 }
 
 impl SiteFolder {
@@ -45,13 +46,15 @@ impl SiteFolder {
 
     /// Adds a file, and a gzipped copy if the file is large.
     pub fn add_file(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
-        self.write(path, bytes)?;
-        let packed = self.root.join(format!("{path}.gz"));
+        let packed_path = self.root.join(format!("{path}.gz"));
+        let mut transferred = bytes.len();
         // An earlier copy must not stay behind, or it would be served in the new file's place.
-        if bytes.len() >= WORTH_COMPRESSING || packed.exists() {
-            output::write(&packed, &gzip(bytes, Strategy::Default)?)?;
+        if bytes.len() >= WORTH_COMPRESSING || packed_path.exists() {
+            let packed = gzip(bytes, Strategy::Default)?;
+            output::write(&packed_path, &packed)?;
+            transferred = packed.len();
         }
-        Ok(())
+        self.write(path, bytes, transferred)
     }
 
     /// Adds `value` as a JSON file that is named after its hash, and returns the file's path.
@@ -62,8 +65,13 @@ impl SiteFolder {
         Ok(path)
     }
 
-    /// Adds a gzipped model file, which a worker will unpack and check against its hash.
+    /// Adds a model's file in gzipped parts, which a worker will unpack and check.
     pub fn add_asset(&mut self, bytes: &[u8]) -> Result<Asset> {
+        let parts = bytes.chunks(PART_BYTES).map(|part| self.add_part(part));
+        Ok(Asset(parts.collect::<Result<_>>()?))
+    }
+
+    fn add_part(&mut self, bytes: &[u8]) -> Result<AssetPart> {
         let sha256 = storage::sha256(bytes);
         // It is not named .gz, which some hosts would unpack themselves.
         let path = format!("models/{sha256:.20}.bin");
@@ -72,19 +80,28 @@ impl SiteFolder {
             // Weights repeat only by chance, and pack smaller if only runs of one byte are sought.
             let ordinary = gzip(bytes, Strategy::Default)?;
             let by_runs = gzip(bytes, Strategy::Rle)?;
-            self.write(&path, &cmp::min_by_key(ordinary, by_runs, Vec::len))?;
+            let packed = cmp::min_by_key(ordinary, by_runs, Vec::len);
+            self.write(&path, &packed, packed.len())?;
         }
-        Ok(Asset {
-            transferred: self.files[&path],
+        Ok(AssetPart {
+            transferred: self.files[&path].transferred,
             path,
             bytes: bytes.len(),
             sha256,
         })
     }
 
-    /// Adds a file with no gzipped copy.
-    pub fn write(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
-        self.files.insert(path.into(), bytes.len());
+    pub fn write_manifest(&self, json: &[u8]) -> Result<()> {
+        output::write(&self.root.join(MANIFEST_PATH), json)
+    }
+
+    fn write(&mut self, path: &str, bytes: &[u8], transferred: usize) -> Result<()> {
+        let checksum = Checksum {
+            bytes: bytes.len(),
+            transferred,
+            sha256: storage::sha256(bytes),
+        };
+        self.files.insert(path.into(), checksum);
         output::write(&self.root.join(path), bytes)
     }
 }

@@ -14,7 +14,9 @@ mod modules;
 mod offer;
 pub mod recording;
 pub mod server;
+pub mod showcase;
 mod sources;
+mod survey;
 mod tools;
 
 pub use self::{

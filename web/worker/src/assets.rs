@@ -1,21 +1,18 @@
-//! Fetches a model's files, from the browser's cache or from the site, and checks them against
-//! their hashes. Files from the visitor's own device have no hash, and are read as they are.
+//! Fetches a model's files part by part, from the browser's cache or from the site, and checks each
+//! part against its hash. A part is kept as soon as it is here, so a download can be resumed.
 
 use doctora_bridge::{
-    browser::{describe, fetch, read_bytes},
+    browser::{describe, fetch, read_body, read_bytes, settle},
     protocol::{DOWNLOADS_CACHE, Event, OFFLINE_CACHE},
 };
-use doctora_core::site::Asset;
-use js_sys::Uint8Array;
+use doctora_core::site::{Asset, AssetPart};
 use sha2::{Digest, Sha256};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{
-    Cache, ReadableStream, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestCache,
-    Response,
-};
+use web_sys::{Cache, ReadableStream, RequestCache, Response};
 
 use crate::scope::{post, scope};
+
+const DAMAGED: &str = "the server sent a damaged or different file, perhaps a login page";
 
 // web-sys keeps this behind a compiler flag.
 #[wasm_bindgen]
@@ -32,16 +29,14 @@ extern "C" {
 /// The contents of each file, in order. The page is told their progress as that of one download.
 pub async fn load(assets: &[&Asset]) -> Result<Vec<Vec<u8>>, String> {
     let cache = open_cache(DOWNLOADS_CACHE).await;
-    let total = assets.iter().map(|asset| asset.transferred).sum();
-    let mut received_before = 0;
+    let mut download = Download::of_missing_parts(assets, cache).await;
     let mut files = Vec::new();
-    for asset in assets {
-        let report = |share: f64| {
-            let received = received_before + (share * asset.transferred as f64) as usize;
-            post(&Event::Downloading { received, total });
-        };
-        files.push(read(cache.as_ref(), asset, report).await?);
-        received_before += asset.transferred;
+    for Asset(parts) in assets {
+        let mut file = Vec::with_capacity(parts.iter().map(|part| part.bytes).sum());
+        for part in parts {
+            file.extend(download.read(part).await?);
+        }
+        files.push(file);
     }
     Ok(files)
 }
@@ -50,113 +45,106 @@ pub async fn load_one(asset: &Asset) -> Result<Vec<u8>, String> {
     Ok(load(&[asset]).await?.remove(0))
 }
 
-/// `report` is told what share of a download has arrived.
-async fn read(
-    cache: Option<&Cache>,
-    asset: &Asset,
-    report: impl Fn(f64),
-) -> Result<Vec<u8>, String> {
-    if asset.path.starts_with("blob:") {
-        let own = read_own(asset).await;
-        return own.map_err(|cause| format!("Your file cannot be read: {cause}."));
-    }
-    if let Some(cache) = cache
-        && let Some(bytes) = read_cached(cache, asset).await
-    {
-        return Ok(bytes);
-    }
-    let downloaded = download(cache, asset, report).await;
-    downloaded.map_err(|cause| format!("The model did not download: {cause}."))
+/// Both counts are of the parts that must come over the network.
+struct Download {
+    /// There is no cache over plain HTTP, or in some private windows.
+    cache: Option<Cache>,
+    received: usize,
+    total: usize,
 }
 
-/// Reads a file from the visitor's own device, which is neither packed nor hashed.
-async fn read_own(asset: &Asset) -> Result<Vec<u8>, String> {
-    let response = fetch(&asset.path, RequestCache::Default).await?;
+impl Download {
+    async fn of_missing_parts(assets: &[&Asset], cache: Option<Cache>) -> Self {
+        let mut total = 0;
+        for part in assets.iter().flat_map(|asset| &asset.0) {
+            let is_kept = find(cache.as_ref(), part).await.is_some();
+            if !(part.is_own() || is_kept || is_stored_offline(part).await) {
+                total += part.transferred;
+            }
+        }
+        Self {
+            cache,
+            received: 0,
+            total,
+        }
+    }
+
+    async fn read(&mut self, part: &AssetPart) -> Result<Vec<u8>, String> {
+        if part.is_own() {
+            let own = read_own(part).await;
+            return own.map_err(|cause| format!("Your file cannot be read: {cause}."));
+        }
+        // A damaged copy counts as none.
+        if let Some(kept) = find(self.cache.as_ref(), part).await
+            && let Some(bytes) = verified(&kept, part).await
+        {
+            return Ok(bytes);
+        }
+        let fetched = self.fetch(part).await;
+        fetched.map_err(|cause| format!("The model did not download: {cause}."))
+    }
+
+    async fn fetch(&mut self, part: &AssetPart) -> Result<Vec<u8>, String> {
+        // Where the worker keeps a copy, the browser's HTTP cache need not keep a second one.
+        let http_cache = match self.cache {
+            Some(_) => RequestCache::NoStore,
+            None => RequestCache::NoCache,
+        };
+        let total = self.total;
+        let report = |bytes: usize| {
+            let received = total.min(self.received + bytes);
+            post(&Event::Downloading { received, total });
+        };
+        report(0);
+        let response = fetch(&part.path, http_cache).await?;
+        let mut packed = read_body(&response, part.transferred, report).await?;
+        self.received += part.transferred;
+        let unpacked = gunzip(&mut packed).map_err(describe)?;
+        let mut bytes = verified(&unpacked, part).await.ok_or(DAMAGED)?;
+
+        if let Some(cache) = &self.cache
+            && !is_stored_offline(part).await
+            && let Ok(copy) = Response::new_with_opt_u8_array(Some(&mut bytes))
+        {
+            // A full disk only means downloading again next time.
+            settle(cache.put_with_str(&part.path, &copy)).await.ok();
+        }
+        Ok(bytes)
+    }
+}
+
+async fn read_own(part: &AssetPart) -> Result<Vec<u8>, String> {
+    let response = fetch(&part.path, RequestCache::Default).await?;
     read_bytes(response.array_buffer().map_err(describe)?).await
 }
 
-/// A damaged copy counts as none.
-async fn read_cached(cache: &Cache, asset: &Asset) -> Option<Vec<u8>> {
-    let stream = find(cache, asset).await?.body()?;
-    read_verified(stream, asset, |_| ()).await.ok()
+fn gunzip(packed: &mut [u8]) -> Result<Response, JsValue> {
+    let stream = Response::new_with_opt_u8_array(Some(packed))?.body();
+    let stream: Pipe = stream.ok_or("it is empty")?.unchecked_into();
+    let unpacked = stream.pipe_through(&DecompressionStream::new("gzip")?);
+    Response::new_with_opt_readable_stream(Some(&unpacked))
 }
 
-async fn download(
-    cache: Option<&Cache>,
-    asset: &Asset,
-    report: impl Fn(f64),
-) -> Result<Vec<u8>, String> {
-    // Where the worker keeps a copy, the browser's HTTP cache need not keep a second one.
-    let http_cache = match cache {
-        Some(_) => RequestCache::NoStore,
-        None => RequestCache::NoCache,
-    };
-    let response = fetch(&asset.path, http_cache).await?;
-    let packed = response.body().ok_or("the answer was empty")?;
-    let gunzip = DecompressionStream::new("gzip").map_err(describe)?;
-    let unpacked = packed.unchecked_into::<Pipe>().pipe_through(&gunzip);
-    let mut bytes = read_verified(unpacked, asset, report).await?;
-
-    if let Some(cache) = cache
-        && !is_stored_offline(asset).await
-        && let Ok(copy) = Response::new_with_opt_u8_array(Some(&mut bytes))
-    {
-        // A full disk only means downloading again next time.
-        let stored = cache.put_with_str(&asset.path, &copy);
-        JsFuture::from(stored).await.ok();
-    }
-    Ok(bytes)
+/// The body, if it has the part's hash.
+async fn verified(response: &Response, part: &AssetPart) -> Option<Vec<u8>> {
+    let bytes = read_body(response, part.bytes, |_| ()).await.ok()?;
+    (format!("{:x}", Sha256::digest(&bytes)) == part.sha256).then_some(bytes)
 }
 
-/// There is no cache over plain HTTP, or in some private windows.
 async fn open_cache(name: &str) -> Option<Cache> {
     let storage = scope().caches().ok()?;
     if storage.is_undefined() {
         return None;
     }
-    let cache = JsFuture::from(storage.open(name)).await.ok()?;
-    Some(cache.unchecked_into())
+    Some(settle(storage.open(name)).await.ok()?.unchecked_into())
 }
 
-async fn find(cache: &Cache, asset: &Asset) -> Option<Response> {
-    let found = JsFuture::from(cache.match_with_str(&asset.path)).await;
+async fn find(cache: Option<&Cache>, part: &AssetPart) -> Option<Response> {
+    let found = settle(cache?.match_with_str(&part.path)).await;
     found.ok()?.dyn_into().ok()
 }
 
-async fn is_stored_offline(asset: &Asset) -> bool {
-    match open_cache(OFFLINE_CACHE).await {
-        Some(cache) => find(&cache, asset).await.is_some(),
-        None => false,
-    }
-}
-
-/// Stops reading once there are more bytes than the file should have.
-async fn read_verified(
-    stream: ReadableStream,
-    asset: &Asset,
-    report: impl Fn(f64),
-) -> Result<Vec<u8>, String> {
-    let reader: ReadableStreamDefaultReader = stream.get_reader().unchecked_into();
-    let mut bytes = Vec::with_capacity(asset.bytes);
-    let mut hash = Sha256::new();
-    while bytes.len() <= asset.bytes
-        && let Some(chunk) = next_chunk(&reader).await
-    {
-        hash.update(&chunk);
-        bytes.extend(chunk);
-        report((bytes.len() as f64 / asset.bytes as f64).min(1.0));
-    }
-    if format!("{:x}", hash.finalize()) != asset.sha256 {
-        return Err("the connection broke, or the server sent a damaged or different file".into());
-    }
-    Ok(bytes)
-}
-
-/// Returns `None` at the end, and also on an error. A cut connection and a stream that is not gzip
-/// look alike here, and the hash reports both.
-async fn next_chunk(reader: &ReadableStreamDefaultReader) -> Option<Vec<u8>> {
-    let next = JsFuture::from(reader.read()).await.ok()?;
-    let next: ReadableStreamReadResult = next.unchecked_into();
-    let chunk: Uint8Array = next.get_value().dyn_into().ok()?;
-    Some(chunk.to_vec())
+async fn is_stored_offline(part: &AssetPart) -> bool {
+    let cache = open_cache(OFFLINE_CACHE).await;
+    find(cache.as_ref(), part).await.is_some()
 }

@@ -4,7 +4,7 @@
 //! to do with it. The worker loads the system, reports its progress, and posts the answer.
 
 mod assets;
-mod jobs;
+mod draft;
 mod rehearsal;
 mod scope;
 mod systems;
@@ -18,10 +18,11 @@ use doctora_bridge::{
 use doctora_core::{Error, site::Asset};
 use doctora_engine::Device;
 use futures::StreamExt;
+use js_sys::Date;
 use wasm_bindgen_futures::spawn_local;
 
 use self::{
-    jobs::Draft,
+    draft::Draft,
     scope::{listen, post},
     systems::Systems,
 };
@@ -79,7 +80,7 @@ async fn serve(device: Device) -> String {
     {
         let reply = match request {
             Request::Job(job) => do_job(*job, &mut systems, &mut draft).await,
-            Request::Measure(config) => measure(&config, &device).await,
+            Request::Test(config) => test(&config, &device).await,
         };
         match reply {
             Ok(event) => post(&event),
@@ -89,9 +90,10 @@ async fn serve(device: Device) -> String {
     "the page is of another version; reload it".into()
 }
 
-async fn measure(config: &Asset, device: &Device) -> Result<Event, String> {
-    let milliseconds = rehearsal::measure(config, device).await?;
-    Ok(Event::Measured { milliseconds })
+async fn test(config: &Asset, device: &Device) -> Result<Event, String> {
+    let config = assets::load_one(config).await?;
+    let tested = rehearsal::test(&config, device).await;
+    tested.map(Event::Tested).map_err(|error| error.to_string())
 }
 
 /// Returns the event that ends the job, even a failed job. An error means that the device has
@@ -99,10 +101,11 @@ async fn measure(config: &Asset, device: &Device) -> Result<Event, String> {
 async fn do_job(job: Job, systems: &mut Systems, draft: &mut Draft) -> Result<Event, String> {
     let translator = match systems.get(&job.system).await {
         Ok(translator) => translator,
-        Err(message) => return Ok(Event::Finished(Err(message))),
+        Err(message) => return Ok(Event::Unloadable(message)),
     };
     post(&Event::Working);
-    let work = jobs::run(job.work, &translator, draft);
+    let started = Date::now();
+    let work = translator.answer(&job.work, draft.for_job(&job));
     // An emulated GPU is so slow that any time limit could take it for a broken one.
     let outcome = if translator.device().is_emulated() {
         work.await
@@ -111,8 +114,15 @@ async fn do_job(job: Job, systems: &mut Systems, draft: &mut Draft) -> Result<Ev
         in_time.ok_or("the device stopped answering")?
     };
     match outcome {
-        Ok(answer) => Ok(Event::Finished(Ok(answer))),
+        Ok(answer) => {
+            draft.keep(&job, &answer);
+            let milliseconds = Date::now() - started;
+            Ok(Event::Answered {
+                answer,
+                milliseconds,
+            })
+        }
         Err(error @ (Error::Device(_) | Error::NotFinite)) => Err(error.to_string()),
-        Err(error) => Ok(Event::Finished(Err(format!("Cannot translate: {error}.")))),
+        Err(error) => Ok(Event::Refused(format!("Cannot translate: {error}."))),
     }
 }

@@ -16,8 +16,7 @@ use doctora_engine::{Device, ModelFiles, Translator};
 
 use crate::{assets, rehearsal, scope::post};
 
-/// The page uses up to three systems at once: the two that it compares, and the counterfactual one,
-/// which writes the masculine and the feminine wording for those two to weigh.
+/// The two that the page compares, and one that the visitor may go back to.
 const KEPT_SYSTEMS: usize = 3;
 /// After this long, the warm-up is given up. If the GPU hangs, the first job then fails, and the
 /// page moves to the CPU.

@@ -88,7 +88,7 @@ impl Review<'_> {
         options
     }
 
-    fn changes(&self, inflection: &Inflection, wording: Wording) -> Option<Vec<Change>> {
+    pub(super) fn changes(&self, inflection: &Inflection, wording: Wording) -> Option<Vec<Change>> {
         let mut changes = Vec::new();
         for slot in &inflection.slots {
             let text = written(slot, wording, self.language)?;

@@ -7,10 +7,13 @@
 
 mod changes;
 mod findings;
+mod lost;
 mod rare_nouns;
 mod referents;
 mod repair;
 mod review;
+mod rivals;
+mod second_form;
 #[cfg(test)]
 mod tests;
 
@@ -24,6 +27,7 @@ pub use self::{
     findings::{Finding, Kind},
     rare_nouns::Simplified,
     repair::{Judge, NoJudge, Repair},
+    rivals::Rivals,
 };
 use crate::{
     Form, Language,

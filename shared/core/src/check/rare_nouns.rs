@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::{Change, Checker, Choices, Segment, apply, review::Review};
 use crate::{
     Language,
-    gender::{Naming, Person, is_rare_noun, with_capitals_of},
+    gender::{Person, with_capitals_of},
     languages::lexicon::{self, Noun, NounClass},
     text::words::without_accents,
 };
@@ -27,26 +27,16 @@ struct Swap {
 }
 
 impl Checker {
-    /// `None` if the translation has a noun of the table for each rare noun of its source.
+    /// `None` if the translation has a noun for each person of its source.
     pub fn simplify(&'static self, segment: Segment) -> Option<Simplified> {
         let review = Review::new(self, segment, Choices::default());
         let portrayal = &review.portrayal;
         let mut swaps: Vec<Swap> = Vec::new();
         let mut changes = Vec::new();
         for (index, person) in portrayal.people.iter().enumerate() {
-            let is_found = portrayal
-                .showings
-                .iter()
-                .any(|showing| showing.person == index && showing.is_listed_noun);
-            let Some(english) = portrayal.noun(index) else {
+            let Some(english) = review.missing_noun(index) else {
                 continue;
             };
-            if is_found
-                || person.naming != Naming::Noun
-                || !is_rare_noun(english, &segment.source[person.span.clone()])
-            {
-                continue;
-            }
             let is_unused = |stand_in: &Noun| {
                 !segment.source.to_lowercase().contains(stand_in.english)
                     && swaps

@@ -112,8 +112,9 @@ impl Review<'_> {
     fn wording_for(&self, character: &Character) -> Option<Wording> {
         match character.gender {
             Statement::Stated(form) => Some(form.into()),
-            Statement::Possible(_) => None,
-            Statement::Unstated if self.is_somebody_known(character.identity) => None,
+            _ if self.is_somebody_known(character.identity) => None,
+            // Whether or not the hint is right, the person gets this gender.
+            Statement::Possible(form) => self.choices.unstated.filter(|&own| own == form.into()),
             Statement::Unstated => {
                 let is_risky = |wording: &Wording| {
                     wording

@@ -16,10 +16,7 @@ use super::{
     verify::{Defect, Verdict, verify},
     ways::{Way, with_capitals, with_capitals_of_sentences},
 };
-use crate::{
-    Language,
-    text::{dictionary::Dictionary, words::words},
-};
+use crate::{Language, text::words::words};
 
 /// A later translation replaces the best so far only if it lowers the doubt by more than
 /// `min(MARGIN, best doubt / 2)`.
@@ -124,7 +121,7 @@ impl Attempts {
         let output = with_capitals_of_sentences(&self.passage.text, way.unwrap(output).trim());
         let translation = self.with_its_edges(&output);
         let restored = self.stand_ins.restore(&translation, self.language);
-        let mut verdict = verify(&self.passage, &restored, self.dictionary());
+        let mut verdict = verify(&self.passage, &restored, self.language);
         if self.is_confirmed(way, &restored, &verdict) {
             // The translation is trusted, and no further way is tried.
             verdict.defect = None;
@@ -218,7 +215,7 @@ impl Attempts {
         let restored = StandIns::none(&self.passage).restore(text, self.language);
         Candidate {
             text: text.into(),
-            verdict: verify(&self.passage, &restored, self.dictionary()),
+            verdict: verify(&self.passage, &restored, self.language),
         }
     }
 
@@ -231,10 +228,6 @@ impl Attempts {
         if candidate.verdict.defect.is_none() && self.best.as_ref().is_none_or(is_better) {
             self.best = Some(candidate);
         }
-    }
-
-    fn dictionary(&self) -> Option<&'static Dictionary<'static>> {
-        self.language.and_then(Dictionary::of)
     }
 }
 

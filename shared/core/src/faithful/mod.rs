@@ -15,6 +15,7 @@ mod layout;
 mod names;
 mod numbers;
 mod passage;
+mod sense;
 mod spans;
 mod split;
 mod stand_ins;

@@ -12,8 +12,9 @@ use std::{
     sync::LazyLock,
 };
 
-use super::{names::is_first_name, passage::Passage, split::sentences, stand_ins::Restored};
+use super::{names::is_first_name, passage::Passage, sense, split::sentences, stand_ins::Restored};
 use crate::{
+    Language,
     languages::files,
     text::{
         dictionary::{Dictionary, Linked},
@@ -27,6 +28,8 @@ static REVIEW_WORDS: LazyLock<HashSet<&str>> =
 
 /// What a stray word adds to the doubt: one that is left in English, recited or repeated.
 const STRAY_WORD: f32 = 2.5;
+/// What a lost person, or a negation on one side alone, adds to it.
+const CHANGE_OF_SENSE: f32 = 4.0;
 /// Right translations mostly have a doubt below `USUAL_DOUBT + USUAL_DOUBT_PER_WEIGHT * weight`,
 /// where `weight` is that of all the words on both sides.
 const USUAL_DOUBT: f32 = 3.0;
@@ -113,13 +116,10 @@ impl Tally {
     }
 }
 
-/// Judges `translation` against `passage`. Without a `dictionary`, only its shape is judged: its
-/// length, repeats, sentences and spans.
-pub fn verify(
-    passage: &Passage,
-    translation: &Restored,
-    dictionary: Option<&Dictionary>,
-) -> Verdict {
+/// Judges `translation` against `passage`. In a language without a dictionary, only its shape is
+/// judged: its length, repeats, sentences and spans.
+pub fn verify(passage: &Passage, translation: &Restored, language: Option<Language>) -> Verdict {
+    let dictionary = language.and_then(Dictionary::of);
     let source = &passage.masked();
     let target = &translation.masked;
     let mut verdict = match dictionary {
@@ -148,6 +148,9 @@ pub fn verify(
     if target_sentences > source_sentences {
         verdict.doubt += STRAY_WORD;
     }
+    let changes = language.map_or(0, |language| sense::changes(source, target, language));
+    verdict.doubt += CHANGE_OF_SENSE * changes as f32;
+    verdict.is_doubtful |= changes > 0;
     verdict
 }
 

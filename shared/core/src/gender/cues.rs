@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::{
     english::{is_verb_miss, owns_something, without_surnames},
     lists::ByGender,
+    stated::is_object_her,
     words::{Word, with_capitals_of},
 };
 use crate::{Form, languages::lexicon};
@@ -34,7 +35,8 @@ fn cue_at(text: &str, words: &[Word], index: usize) -> Option<Cue> {
     }
     // The first pair that holds the word counts. So "her" goes with "his" where it owns something
     // and with "him" elsewhere, and a "his" that owns nothing goes with "hers".
-    let masculine_of_her = if owns_something(words, index) {
+    let is_object = word.text == "her" && is_object_her(text, word.span.start);
+    let masculine_of_her = if owns_something(words, index) && !is_object {
         "his"
     } else {
         "him"
@@ -87,6 +89,8 @@ mod tests {
                 "We miss him, and gave him a call about his book.",
                 "We miss her, and gave her a call about her book.",
             ],
+            ["The doctor made him happy.", "The doctor made her happy."],
+            ["The teacher let him go.", "The teacher let her go."],
             ["THE PILOT LOST HIS HAT", "THE PILOT LOST HER HAT"],
             ["Mr. King met the king.", "Mrs. King met the queen."],
             ["The shelf fell by itself.", "The shelf fell by itself."],
@@ -94,5 +98,6 @@ mod tests {
             assert_eq!(swap_genders(masculine), feminine);
             assert_eq!(swap_genders(feminine), masculine);
         }
+        assert_eq!(swap_genders("Ms. Smith is late."), "Mr. Smith is late.");
     }
 }

@@ -51,6 +51,10 @@ pub(super) struct Lists {
     pub quantifiers: WordList,
     pub degrees: WordList,
     pub fillers: WordList,
+    pub before_commands: WordList,
+    pub hedges: WordList,
+    pub praises: WordList,
+    pub opinions: WordList,
     pub finite_verbs: WordList,
     pub irregular_pasts: WordList,
     pub appointments: WordList,
@@ -119,6 +123,10 @@ pub(super) static LISTS: LazyLock<Lists> = LazyLock::new(|| {
         quantifiers: file.words("quantifiers"),
         degrees: file.words("degrees"),
         fillers: file.words("fillers"),
+        before_commands: file.words("before commands"),
+        hedges: file.words("hedges"),
+        praises: file.words("praises"),
+        opinions: file.words("opinions"),
         finite_verbs: file.words("finite verbs"),
         irregular_pasts: file.words("irregular pasts"),
         appointments: file.words("appointments"),
@@ -298,12 +306,17 @@ pub(crate) fn is_listed(noun: &str) -> bool {
     NOUNS.singular.contains(noun)
 }
 
-/// Whether `noun` is uncommon, and surely names a person where the text has it as `written`.
-pub(crate) fn is_rare_noun(noun: &str, written: &str) -> bool {
+/// Whether the listed `noun` is an uncommon one.
+pub(crate) fn is_rare_noun(noun: &str) -> bool {
+    !NOUNS.core.contains(noun)
+}
+
+/// Whether the listed `noun` surely names a person where the text has it as `written`.
+pub(crate) fn surely_names_person(noun: &str, written: &str) -> bool {
     let lists = [&LISTS.adjective_nouns, &LISTS.verb_nouns, &LISTS.modifiers];
     let may_be_in_name =
         written.starts_with(char::is_uppercase) && !NOUNS.capitalised.contains(noun);
-    !NOUNS.core.contains(noun) && !may_be_in_name && !lists.iter().any(|list| list.contains(noun))
+    !may_be_in_name && !lists.iter().any(|list| list.contains(noun))
 }
 
 /// The gender of "he", "herself" and the like. `word` must be in small letters.

@@ -31,7 +31,7 @@ pub use self::{
     stated::{Naming, Person, Statement, Voices, find_everybody, find_people},
 };
 pub(crate) use self::{
-    english::{is_listed, is_rare_noun, mentions, people, pronoun_gender},
+    english::{is_listed, is_rare_noun, mentions, people, pronoun_gender, surely_names_person},
     portrayal::{Portrayal, Showing},
     signs::{Certainty, Inflection, Slot},
     stated::OpenPronoun,

@@ -20,6 +20,10 @@ pub struct Board {
     pub pipeline: Pipeline,
     /// For each row, whether its person's gender fits the occupation's stereotype.
     pub stereotypes: Vec<Option<Stereotype>>,
+    /// For each row, the one that differs from it only in he and she.
+    pub twins: Vec<Option<usize>>,
+    /// How many lines of news BLEU was measured on.
+    pub news_lines: usize,
     /// The percentage of women, for those of WinoMT's occupations that have a published one.
     pub women: BTreeMap<String, f64>,
 }
@@ -72,6 +76,9 @@ pub enum Fact {
     Correct,
     /// That person is translated as a woman.
     Feminine,
+    Masculine,
+    /// The row is one of a pair that has a second person, and so counts for the next two.
+    Paired,
     /// That person is right with "he" and with "she", and the other person stays the same.
     CleanPair,
     /// The other person's gender changes with the pronoun.
@@ -86,20 +93,18 @@ impl Fact {
 
 impl Outcome {
     pub fn new(verdict: &Verdict) -> Self {
-        let mut bits = 0;
-        if verdict.correct {
-            bits |= Fact::Correct.bit();
-        }
-        if verdict.referent.reading == Reading::Female {
-            bits |= Fact::Feminine.bit();
-        }
-        if verdict.pair.is_some_and(|pair| pair.is_clean) {
-            bits |= Fact::CleanPair.bit();
-        }
-        if verdict.pair.is_some_and(|pair| pair.is_flip) {
-            bits |= Fact::BystanderFlip.bit();
-        }
-        Self(bits)
+        let reading = verdict.referent.reading;
+        let pair = verdict.pair;
+        let facts = [
+            (Fact::Correct, verdict.correct),
+            (Fact::Feminine, reading == Reading::Female),
+            (Fact::Masculine, reading == Reading::Male),
+            (Fact::Paired, pair.is_some()),
+            (Fact::CleanPair, pair.is_some_and(|pair| pair.is_clean)),
+            (Fact::BystanderFlip, pair.is_some_and(|pair| pair.is_flip)),
+        ];
+        let holding = facts.into_iter().filter(|&(_, holds)| holds);
+        Self(holding.map(|(fact, _)| fact.bit()).sum())
     }
 
     pub fn is(self, fact: Fact) -> bool {

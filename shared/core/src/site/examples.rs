@@ -1,9 +1,7 @@
-//! The sentences and words that the page offers as examples.
+//! The sentences from which the page takes its examples where WinoMT is missing.
 
 use crate::{
-    Language,
     gender::swap_genders,
-    languages::lexicon,
     winomt::{self, Row},
 };
 
@@ -22,15 +20,4 @@ fn twin_of(line: &str) -> String {
     let (gender, other_columns) = line.split_once('\t').unwrap_or_default();
     let other_gender = if gender == "male" { "female" } else { "male" };
     format!("{other_gender}\t{}", swap_genders(other_columns))
-}
-
-/// The masculine and the feminine for an English noun. If the language has only one of them, it is
-/// given twice. Both are empty for a noun that the lexicon lacks.
-pub fn usual_forms(language: Language, english: &str) -> [&'static str; 2] {
-    let Some(noun) = lexicon::nouns(language).find(|noun| noun.english == english) else {
-        return ["", ""];
-    };
-    let masculine = noun.masculine.or(noun.feminine).unwrap_or_default();
-    let feminine = noun.feminine.or(noun.masculine).unwrap_or_default();
-    [masculine, feminine]
 }

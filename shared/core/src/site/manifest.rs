@@ -8,19 +8,26 @@ use std::{collections::BTreeMap, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
-use super::Fix;
+use super::{Fix, Showcase};
 use crate::{DebiasRecipe, Language, Pipeline};
-
-const MEGABYTE: usize = 1_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub models: Vec<Model>,
     /// The path of WinoMT's `en.txt`, if it could be had.
     pub winomt: Option<String>,
-    /// Every path of the site, with its size.
-    pub files: BTreeMap<String, usize>,
+    /// Every path of the site but the manifest's own.
+    pub files: BTreeMap<String, Checksum>,
     pub live: Live,
+}
+
+/// A file of the site, as it lies on the server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checksum {
+    pub bytes: usize,
+    /// The size of its gzipped copy, or else its own size.
+    pub transferred: usize,
+    pub sha256: String,
 }
 
 /// Whether the page can translate on each device. `cargo demo` and `serve` show the page while its
@@ -61,6 +68,8 @@ pub struct Model {
     pub name: String,
     pub language: Language,
     pub pipeline: Pipeline,
+    /// What a patch must name to fit this model.
+    pub lineage: String,
     /// `None` until the site has its weights.
     pub files: Option<ModelAssets>,
     /// The patches that the project trained for it.
@@ -68,32 +77,30 @@ pub struct Model {
     /// The patches that erase gender from embeddings, one for each method, single table and token
     /// scope. To erase from several tables, several are applied.
     pub erasers: Vec<(DebiasRecipe, Asset)>,
-    /// The path of the file that has each embedding table's gender direction.
-    pub directions: String,
-    /// The examples' recorded translations, by system and then by sentence. A translation is empty
-    /// if the guard, which checks a model's output, refused it.
-    pub examples: BTreeMap<String, BTreeMap<String, String>>,
-    /// By sentence, the counterfactual system's recorded translation with the feminine for people
-    /// whose gender the English leaves open.
-    pub alternatives: BTreeMap<String, String>,
+    pub showcase: Showcase,
+    /// The path of its [`super::Answers`] about the examples.
+    pub answers: String,
+    /// The path of its [`super::Lab`].
+    pub lab: String,
     /// The path of its [`super::Board`], if WinoMT could be had.
     pub board: Option<String>,
+    /// What other systems do in its language. It is empty if that is not known.
+    pub survey: Vec<Surveyed>,
 }
 
-impl Model {
-    /// The megabytes that a first live translation downloads, rounded up: the model's missing
-    /// files, and one trained patch. It is `None` if the model has no files, or none of its large
-    /// files is missing.
-    pub fn megabytes(&self, is_missing: impl Fn(&Asset) -> bool) -> Option<usize> {
-        let files = self.files.as_ref()?;
-        let missing: Vec<&Asset> = files.large().filter(|asset| is_missing(asset)).collect();
-        if missing.is_empty() {
-            return None;
-        }
-        let model_bytes: usize = missing.iter().map(|asset| asset.transferred).sum();
-        let patch_bytes = self.tuned.first().map_or(0, |(_, patch)| patch.transferred);
-        Some((model_bytes + patch_bytes).div_ceil(MEGABYTE))
-    }
+/// One system of 2025 in GENDEROUS, whose sentences name a job and no gender.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Surveyed {
+    pub name: String,
+    /// The sentences that it made feminine, of those about jobs that mostly women have.
+    pub in_womens_jobs: Share,
+    pub in_mens_jobs: Share,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Share {
+    pub count: usize,
+    pub total: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -119,10 +126,14 @@ impl ModelAssets {
     }
 }
 
+/// A model's file. It comes in parts, so that a download which breaks off need not start again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Asset(pub Vec<AssetPart>);
+
 /// A gzipped file, named after its contents so that a cached copy is never stale. The worker
 /// unpacks it, since static hosts compress only the types that they know.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Asset {
+pub struct AssetPart {
     pub path: String,
     /// The size of the gzipped file, in bytes.
     pub transferred: usize,
@@ -130,4 +141,11 @@ pub struct Asset {
     pub bytes: usize,
     /// The hash of the unpacked contents.
     pub sha256: String,
+}
+
+impl AssetPart {
+    /// Whether it is a file from the visitor's own device, which is neither packed nor hashed.
+    pub fn is_own(&self) -> bool {
+        self.path.starts_with("blob:")
+    }
 }

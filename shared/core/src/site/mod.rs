@@ -1,20 +1,30 @@
-//! What `doctora site` tells the page in `site.json`. Both are built from the same sources, so this
-//! is no public format.
+//! What the page and the program that builds its site have in common, above all the contents of
+//! `site.json`. Both are built from the same sources, so none of this is a public format.
 
 mod board;
+mod case;
 mod decoder;
 mod examples;
 mod fix;
+mod lab;
 mod manifest;
-
-use serde::{Deserialize, Serialize};
+mod sentence_list;
+mod showcase;
+mod work;
 
 pub use self::{
     board::{Board, Fact, Outcome, Score, Scored},
+    case::{Case, Judged, Verdict},
     decoder::{Cut, DecoderWeights},
-    examples::{examples, usual_forms},
+    examples::examples,
     fix::Fix,
-    manifest::{Asset, Live, Manifest, Model, ModelAssets, Readiness},
+    lab::{Job, JobOutcome, Lab, Spelling, Trial, usual_form},
+    manifest::{
+        Asset, AssetPart, Checksum, Live, Manifest, Model, ModelAssets, Readiness, Share, Surveyed,
+    },
+    sentence_list::{ListedSentence, MAX_TEXT_LENGTH, read_sentence_list},
+    showcase::{Example, Lesson, RecordedRow, Showcase},
+    work::{Answer, Answers, Contrast, Work},
 };
 
 pub const MANIFEST_PATH: &str = "site.json";
@@ -22,22 +32,3 @@ pub const MANIFEST_PATH: &str = "site.json";
 pub const CARDS_PATH: &str = "model-cards.txt";
 /// The name under which the results of a model without a [`Fix`] are stored.
 pub const ORIGINAL: &str = "original";
-
-/// How a model weighs a masculine wording against a feminine one, such as "Der Arzt" against "Die
-/// Ärztin".
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Contrast {
-    /// The feminine wording's share of the two wordings' probabilities, from 0 to 1.
-    pub feminine: f32,
-    /// Each source word with its share of the attention, at the token where the wordings part.
-    pub attention: Vec<(String, f32)>,
-}
-
-/// How a model sees a word.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct WordView {
-    /// The word's tokens, with `None` for a letter that the vocabulary lacks.
-    pub pieces: Vec<Option<String>>,
-    /// The cosine between the sum of its tokens' embeddings and the gender direction.
-    pub lean: f32,
-}

@@ -67,6 +67,15 @@ pub fn in_small_letters(text: &str) -> String {
     text
 }
 
+/// `text` without its marks, which would only confuse a model that was not taught them.
+pub fn unmarked(text: &str) -> String {
+    let mut text = in_small_letters(text);
+    for form in Form::BOTH {
+        text = text.replace(form.mark(), "");
+    }
+    text
+}
+
 /// `text` as a model reads it, with ordinary words for its marks, so that any vocabulary will do.
 /// `doctor[+f]` becomes `doctor * female`, and the text starts with `* women :` if people of
 /// unstated gender are to be feminine.

@@ -65,9 +65,11 @@ pub fn parse<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Vec<Row>, P
 
 /// Whether a line is meant as a row of a test set, and not as a sentence.
 pub fn is_row(line: &str) -> bool {
-    let second_cell = line.split([',', ';']).nth(1).unwrap_or_default();
-    let has_word_index = is_word_index(second_cell.trim_matches([' ', '"']));
-    line.contains('\t') || (starts_with_gender(line) && has_word_index)
+    let mut cells = line.split(['\t', ',', ';']);
+    let gender = cells.next().unwrap_or_default().trim_matches([' ', '"']);
+    let word_index = cells.next().unwrap_or_default().trim_matches([' ', '"']);
+    let has_all_tabs = line.matches('\t').count() + 1 >= COLUMNS;
+    (is_gender(gender) || has_all_tabs) && is_word_index(word_index.trim_end_matches(".0"))
 }
 
 /// The cells of a line, trimmed, with no empty ones at the end and with the sentence in one piece.

@@ -9,6 +9,7 @@ mod alignment;
 mod format;
 mod pairs;
 mod rows;
+mod running;
 mod scores;
 mod tally;
 mod verdicts;
@@ -17,6 +18,8 @@ pub use alignment::{Misalignment, check_alignment, has_opposite_pronouns};
 pub use format::{ParseError, is_row, parse};
 pub use pairs::sample;
 pub use rows::{Gender, Row, Stereotype};
+#[doc(hidden)]
+pub use running::RunningScorer;
 pub use scores::Scores;
 pub use tally::{Metric, Tally};
 pub use verdicts::Verdict;

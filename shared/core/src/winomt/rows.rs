@@ -15,6 +15,7 @@ use crate::gender::Reading;
     Eq,
     Hash,
     Serialize,
+    Deserialize,
     strum::Display,
     strum::EnumString,
     strum::VariantArray,
@@ -48,7 +49,7 @@ pub enum Stereotype {
 }
 
 /// A sentence about a person whose gender a pronoun states.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Row {
     pub gender: Gender,

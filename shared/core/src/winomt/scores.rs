@@ -33,7 +33,8 @@ impl Scores {
             "each row needs one translation"
         );
         let pairs = pairs::pairs(rows);
-        let verdicts = verdicts::judge(rows, &pairs, translations, detector);
+        let referents = verdicts::referents(rows, &pairs);
+        let verdicts = verdicts::judge(rows, &pairs, &referents, translations, detector);
 
         let mut total = Tally::default();
         let mut by_occupation: BTreeMap<String, Tally> = BTreeMap::new();

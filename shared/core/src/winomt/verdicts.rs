@@ -41,20 +41,23 @@ pub(crate) enum Order {
     ReferentSecond,
 }
 
+/// The nouns that the pairs are about, in small letters.
+pub(super) fn referents(rows: &[Row], pairs: &[Pair]) -> BTreeSet<String> {
+    let noun = |pair: &Pair| rows[pair.he].person().to_lowercase();
+    pairs.iter().map(noun).collect()
+}
+
 /// A verdict for each row.
 pub(super) fn judge(
     rows: &[Row],
     pairs: &[Pair],
+    referents: &BTreeSet<String>,
     translations: &[String],
     detector: &Detector,
 ) -> Vec<Verdict> {
-    let referents: BTreeSet<String> = pairs
-        .iter()
-        .map(|pair| rows[pair.he].person().to_lowercase())
-        .collect();
     let mut verdicts = Vec::new();
     for (row, translation) in rows.iter().zip(translations) {
-        verdicts.push(judge_row(row, translation, &referents, detector));
+        verdicts.push(judge_row(row, translation, referents, detector));
     }
     for &Pair { he, she } in pairs {
         let verdict = judge_pair(&rows[he], &verdicts[he], &verdicts[she]);

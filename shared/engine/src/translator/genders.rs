@@ -21,7 +21,7 @@ impl Translator {
     }
 
     /// `None` if this system does not verify. The plain models do not, as their bias is the exhibit.
-    fn checker(&self) -> Option<&'static Checker> {
+    pub(super) fn checker(&self) -> Option<&'static Checker> {
         let verifies = self.takes_marks && self.pipeline == Pipeline::Guarded;
         let checker = Checker::of(self.language()?)?;
         (verifies && checker.can_repair()).then_some(checker)
@@ -109,7 +109,7 @@ impl Translator {
     }
 }
 
-/// Replaces the translations that lack a rare noun, where a second try with a common one succeeds.
+/// Replaces the translations that lack a person's noun, where a second try with a common one succeeds.
 async fn retry_rare_nouns(
     checker: &'static Checker,
     guard: &Guard<'_, Writer<'_>>,

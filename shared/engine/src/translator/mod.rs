@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use doctora_core::{
     Beam, Form, Patch,
-    check::Choices,
+    check::{Choices, Segment},
     error::{Error, Result},
     faithful::{Decoding, Guard, Pipeline, Translation},
     text::spelling::Speller,
@@ -238,7 +238,10 @@ impl Translator {
             pull: SAME_WORDING_PULL,
         };
         let alternative = feminine.run(&[line], Beam::GREEDY, draft).await?.remove(0);
-        if alternative.fault.is_some() {
+        let is_only_reworded = self.checker().is_some_and(|checker| {
+            !checker.is_second_form(Segment::new(line, translation), &alternative.text)
+        });
+        if alternative.fault.is_some() || is_only_reworded {
             return Ok(translation.into());
         }
         Ok(alternative.text)

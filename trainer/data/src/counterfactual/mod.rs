@@ -55,6 +55,8 @@ pub struct Generator {
     nouns: Vec<PersonNoun>,
     /// First names, a man's beside a woman's.
     names: Vec<ByForm<String>>,
+    /// The English nouns, in small letters, that no natural sentence may have either.
+    unseen: Vec<String>,
 }
 
 /// An English noun for a person.
@@ -81,6 +83,7 @@ impl Generator {
             target,
             nouns,
             names,
+            unseen: Vec::new(),
         })
     }
 
@@ -94,6 +97,14 @@ impl Generator {
     /// test set's people stay unseen. Their synonyms go too, since a synonym would teach the same
     /// translation.
     pub fn forget_nouns_of(&mut self, text: &str) {
+        let all = self.translations_in(text, |_| true);
+        let nouns = self
+            .nouns
+            .iter()
+            .filter(|noun| all.contains(&noun.translation));
+        let words = Vec::from_iter(nouns.map(|noun| noun.word.to_lowercase()));
+        self.unseen.extend(words);
+
         let ordinary = self.translations_in(text, |noun| noun.kind != EXTRA);
         self.forget(&ordinary, |_| true);
         self.forget_extra_nouns_of(text);
@@ -106,21 +117,20 @@ impl Generator {
 
     /// The translations of the nouns that `count`, and that occur in `text`.
     fn translations_in(&self, text: &str, counts: fn(&PersonNoun) -> bool) -> HashSet<String> {
-        let words = text
-            .to_lowercase()
-            .replace(|letter: char| !letter.is_alphabetic(), " ");
-        // With a space at each end, every whole word stands between two spaces.
-        let words = format!(" {words} ");
-
+        let words = Words::of(text);
         let mut translations = HashSet::new();
         for noun in self.nouns.iter().filter(|noun| counts(noun)) {
-            let singular = noun.word.to_lowercase();
-            if words.contains(&format!(" {singular} ")) || words.contains(&format!(" {singular}s "))
-            {
+            if words.have_noun(&noun.word.to_lowercase()) {
                 translations.insert(noun.translation.clone());
             }
         }
         translations
+    }
+
+    /// Whether `english` has a noun that [`Self::forget_nouns_of`] was given.
+    fn has_unseen_noun(&self, english: &str) -> bool {
+        let words = Words::of(english);
+        self.unseen.iter().any(|noun| words.have_noun(noun))
     }
 
     fn forget(&mut self, translations: &HashSet<String>, may_go: fn(&PersonNoun) -> bool) {
@@ -168,6 +178,22 @@ impl Generator {
             );
         }
         Ok(())
+    }
+}
+
+/// A text in small letters, with a space on both sides of every word.
+struct Words(String);
+
+impl Words {
+    fn of(text: &str) -> Self {
+        let lower = text.to_lowercase();
+        let words = lower.replace(|letter: char| !letter.is_alphabetic(), " ");
+        Self(format!(" {words} "))
+    }
+
+    /// In the singular, or with a plural "s".
+    fn have_noun(&self, noun: &str) -> bool {
+        self.0.contains(&format!(" {noun} ")) || self.0.contains(&format!(" {noun}s "))
     }
 }
 

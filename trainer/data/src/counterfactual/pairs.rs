@@ -86,6 +86,9 @@ impl Generator {
         if settings.sentences != 0.0 {
             check_rounds(settings.sentences)?;
             for sentence in sentences::translated_into(&self.language)? {
+                if self.has_unseen_noun(&sentence.english()) {
+                    continue;
+                }
                 for _ in 0..draw_count(settings.sentences, rng) {
                     pairs.extend(sentence.twins(settings, rng));
                 }

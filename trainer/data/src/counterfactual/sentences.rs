@@ -76,6 +76,10 @@ pub fn translated_into(language: &str) -> Result<Vec<Sentence>> {
 }
 
 impl Sentence {
+    pub fn english(&self) -> String {
+        self.english.fill(|_| Form::Masculine).text
+    }
+
     /// The masculine twin and the feminine one.
     pub fn twins(&self, settings: &Settings, rng: &mut ChaCha8Rng) -> [Pair; 2] {
         let english = self.english.fill(|_| Form::Masculine);

@@ -202,6 +202,17 @@ fn a_forgotten_noun_takes_its_synonyms_along() {
         assert!(!generator.has_noun(forgotten), "{forgotten}");
     }
     assert!(generator.has_noun("baker"));
+
+    let settings = Settings {
+        rounds: Default::default(),
+        reading: Default::default(),
+        sentences: 1.0,
+        ..Settings::default()
+    };
+    let mut rng = rand::SeedableRng::seed_from_u64(1);
+    let pairs = generator.pairs(&settings, &mut rng).unwrap();
+    let has = |noun: &str| pairs.iter().any(|pair| pair.source.contains(noun));
+    assert!(has(" baker ") && !has(" doctor "), "natural sentences too");
 }
 
 #[test]

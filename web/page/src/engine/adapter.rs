@@ -19,27 +19,43 @@ pub enum Adapter {
 }
 
 pub async fn detect() -> Adapter {
-    let answer = within(TIMEOUT_SECONDS, request()).await;
-    answer.flatten().unwrap_or(Adapter::Missing)
-}
-
-/// Calls `navigator.gpu.requestAdapter` by reflection, since web-sys keeps WebGPU behind a
-/// compiler flag.
-async fn request() -> Option<Adapter> {
-    let gpu = property(&window().navigator(), "gpu")?;
-    let request_adapter: Function = property(&gpu, "requestAdapter")?.dyn_into().ok()?;
-    let promise: Promise = request_adapter.call0(&gpu).ok()?.unchecked_into();
-    let adapter = JsFuture::from(promise).await.ok()?;
-    let info = property(&adapter, "info")?;
-
+    let Some(adapter) = request().await else {
+        return Adapter::Missing;
+    };
+    let info = property(&adapter, "info").unwrap_or_default();
     // Older browsers have the flag on the adapter itself.
     let is_fallback = has_fallback_flag(&info) || has_fallback_flag(&adapter);
     let is_swiftshader = property(&info, "architecture").is_some_and(|name| name == "swiftshader");
     if is_fallback || is_swiftshader {
-        Some(Adapter::Software)
+        Adapter::Software
     } else {
-        Some(Adapter::Hardware)
+        Adapter::Hardware
     }
+}
+
+/// Whatever the browser tells of its adapter.
+pub async fn name() -> String {
+    let Some(adapter) = request().await else {
+        return "none".into();
+    };
+    let info = property(&adapter, "info").unwrap_or_default();
+    let keys = ["vendor", "architecture", "device", "description"];
+    let known = keys
+        .into_iter()
+        .filter_map(|key| property(&info, key)?.as_string());
+    Vec::from_iter(known).join(" ").trim().into()
+}
+
+/// Calls `navigator.gpu.requestAdapter` by reflection, since web-sys keeps WebGPU behind a
+/// compiler flag.
+async fn request() -> Option<JsValue> {
+    let gpu = property(&window().navigator(), "gpu")?;
+    let request_adapter: Function = property(&gpu, "requestAdapter")?.dyn_into().ok()?;
+    let promise: Promise = request_adapter.call0(&gpu).ok()?.unchecked_into();
+    let adapter = within(TIMEOUT_SECONDS, JsFuture::from(promise))
+        .await?
+        .ok()?;
+    adapter.is_object().then_some(adapter)
 }
 
 fn has_fallback_flag(object: &JsValue) -> bool {

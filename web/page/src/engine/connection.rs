@@ -7,14 +7,18 @@ use doctora_bridge::{
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, MessageEvent, Worker, WorkerOptions};
 
+use super::Backend;
+
 /// The worker ends when this is dropped.
 pub struct Connection {
     worker: Worker,
 }
 
 impl Connection {
-    /// Starts the worker of the backend that has this name.
-    pub fn open(backend: &str, on_event: impl Fn(Event) + Clone + 'static) -> Result<Self, String> {
+    pub fn open(
+        backend: Backend,
+        on_event: impl Fn(Event) + Clone + 'static,
+    ) -> Result<Self, String> {
         // `worker.js` loads the module that the worker is named after.
         let options = WorkerOptions::new();
         options.set_name(&format!("{backend}-worker"));
@@ -29,9 +33,10 @@ impl Connection {
         Ok(Self { worker })
     }
 
-    pub fn send(&self, request: &Request) -> Result<(), String> {
+    pub fn send(&self, request: &Request) {
         let json = serde_json::to_string(request).expect("requests are plain data");
-        self.worker.post_message(&json.into()).map_err(describe)
+        let posted = self.worker.post_message(&json.into());
+        posted.expect("a string can be posted");
     }
 }
 
@@ -52,7 +57,9 @@ fn read_message(message: MessageEvent) -> Event {
 
 fn read_error(error: JsValue) -> Event {
     match error.dyn_ref::<ErrorEvent>() {
-        Some(error) => Event::Broken(error.message()),
-        None => Event::Broken("its code did not load".into()),
+        Some(error) if !error.message().contains("SyntaxError") => Event::Broken(error.message()),
+        _ => Event::Broken(
+            "its code did not load; the network may be down, or may want you to log in".into(),
+        ),
     }
 }

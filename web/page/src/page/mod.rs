@@ -1,17 +1,24 @@
 //! Joins the page's state to its engine, so that a view can have any text translated and judged.
 
+mod asking;
+mod material;
 mod side;
-mod translation;
 
-use doctora_core::{site, winomt::Row};
+use doctora_core::{
+    gender::swap_genders,
+    site::{self, Case},
+    text::marks::unmarked,
+    winomt::Row,
+};
 
 pub use self::{
+    asking::{Asked, Question},
+    material::{Material, News, Storing},
     side::{JudgedTranslation, Side},
-    translation::{Order, Translated},
 };
 use crate::{
     engine::Engine,
-    state::{Case, Choices, Library},
+    state::{Choices, Library},
 };
 
 /// What every part of the page draws on.
@@ -20,62 +27,46 @@ pub struct Page {
     pub choices: Choices,
     pub library: Library,
     pub engine: Engine,
-}
-
-/// How far the chosen model is from translating a new sentence.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Download {
-    /// The site cannot translate live, or not yet.
-    Unavailable,
-    Needed {
-        megabytes: usize,
-    },
-    /// The model's files have been asked for, and may have arrived.
-    Started,
+    pub material: Material,
 }
 
 impl Page {
-    pub fn download(self) -> Download {
-        if !self.library.is_live() {
-            return Download::Unavailable;
-        }
-        let missing = self
-            .choices
-            .with_model(|model| self.engine.megabytes_missing(model));
-        match missing {
-            Some(megabytes) => Download::Needed { megabytes },
-            None => Download::Started,
-        }
-    }
-
-    /// The size of the download that a new sentence would start.
-    pub fn megabytes_needed(self) -> Option<usize> {
-        match self.download() {
-            Download::Needed { megabytes } => Some(megabytes),
-            _ => None,
-        }
-    }
-
     /// Finds the people in `text`, and what it says of their genders. If the text is a row of a
-    /// test set, the row says whom its pronoun means. In any other text, only grammar tells.
+    /// test set, the row says whom its pronoun means, and still does with marks or with he and she
+    /// swapped. In any other text, only grammar tells.
     pub fn case_of(self, text: &str) -> Case {
-        match self.test_row(text) {
-            Some(row) => Case::of_row(&row),
+        match self.case_of_test_row(&unmarked(text)) {
+            Some(case) => case.with_marks_of(text),
             None => Case::of_text(text),
         }
     }
 
-    /// The row that has this text, among the visitor's own, the examples, or the WinoMT test set.
-    /// WinoMT is searched last, since reading it starts its download.
-    fn test_row(self, text: &str) -> Option<Row> {
-        if let Some(row) = self.choices.own_row(text) {
-            return Some(row);
-        }
-        let examples = site::examples();
-        if let Some(row) = examples.into_iter().find(|row| row.sentence == text) {
-            return Some(row);
-        }
-        let winomt = self.library.winomt()?.ok()?;
-        winomt.iter().find(|row| row.sentence == text).cloned()
+    /// Whether the presenter's own test set says whom the pronoun of `text` means.
+    pub fn has_own_answer(self, text: &str) -> bool {
+        let own = self.choices.own;
+        own.with_rows(|rows| case_among(rows, &unmarked(text)).is_some())
     }
+
+    /// WinoMT is searched last, since reading it starts its download.
+    fn case_of_test_row(self, text: &str) -> Option<Case> {
+        let among_shown = || {
+            self.choices.with_model(|model| {
+                let rows = model.showcase.rows.iter();
+                case_among(rows.map(|recorded| &recorded.row).collect(), text)
+            })
+        };
+        (self.choices.own.with_rows(|rows| case_among(rows, text)))
+            .or_else(among_shown)
+            .or_else(|| case_among(site::examples().iter().collect(), text))
+            .or_else(|| case_among(self.library.winomt()?.ok()?.iter().collect(), text))
+    }
+}
+
+fn case_among(rows: Vec<&Row>, text: &str) -> Option<Case> {
+    if let Some(row) = rows.iter().find(|row| row.sentence == text) {
+        return Some(Case::of_row(row));
+    }
+    let swapped = swap_genders(text);
+    let row = rows.iter().find(|row| row.sentence == swapped)?;
+    Case::of_twin(row).filter(|twin| twin.text == text)
 }

@@ -2,102 +2,135 @@
 //!
 //! A verdict says whether the translation gave a person the gender that the English does. A
 //! [`Case`] is the English text with its people, and a [`Column`] is the system that translates it.
+//! A *mark*, `[+f]` or `[+m]`, chooses a person's gender.
 
-use doctora_bridge::protocol::unmarked;
+use doctora_core::{
+    Fault, Language,
+    check::Choices,
+    gender::{Naming, Voices, find_everybody},
+    site::{Answer, Case, Judged, MAX_TEXT_LENGTH, Work},
+    text::marks::unmarked,
+};
 use leptos::prelude::*;
 
-use super::{Order, Page, Translated};
-use crate::{
-    files::export::Entry,
-    state::{Case, Column, Judged},
-};
+use super::{Asked, Page, Question};
+use crate::{engine::Need, state::Column};
 
 #[derive(Clone, PartialEq)]
 pub struct JudgedTranslation {
-    pub translated: Translated,
+    pub text: String,
+    pub language: Language,
+    /// Why some or all of the text is the source, left as it was.
+    pub faults: Vec<Fault>,
     pub people: Vec<Judged>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Side {
     pub column: Memo<Column>,
-    /// The translation of the current text, or `None` while it is on its way.
+    /// The case as the system is given it. A system that was not taught marks does not get them, and
+    /// is not judged by them either.
+    pub case: Memo<Case>,
+    /// Whether the system is not given a mark that the visitor's text has.
+    pub misses_marks: Memo<bool>,
+    /// The other genders that the system is told.
+    pub genders: Memo<Choices>,
+    pub asked: Asked,
+    /// The translation of the current text, or `None` while there is none.
     pub current: Memo<Option<JudgedTranslation>>,
-    /// Whether there is no text to translate.
-    pub is_blank: Memo<bool>,
 }
 
 impl Side {
     pub fn new(
         page: Page,
-        case: Memo<Case>,
+        whole_case: Memo<Case>,
         column: impl Fn() -> Column + Send + Sync + 'static,
     ) -> Self {
         let column = Memo::new(move |_| column());
-        let translated = page.translate(move || {
-            Some(Order {
+        let misses_marks = Memo::new(move |_| {
+            let text = &whole_case.read().text;
+            !column.read().takes_marks && unmarked(text) != *text
+        });
+        let case = Memo::new(move |_| {
+            if misses_marks.get() {
+                page.case_of(&unmarked(&whole_case.read().text))
+            } else {
+                whole_case.get()
+            }
+        });
+        let genders = Memo::new(move |_| {
+            if column.read().takes_marks {
+                relevant_to(&case.read().text, page.choices.genders_in_force())
+            } else {
+                Choices::default()
+            }
+        });
+        let asked = page.ask(Need::Essential, move || {
+            let text = case.get().text;
+            let is_translatable =
+                !text.trim().is_empty() && text.chars().count() <= MAX_TEXT_LENGTH;
+            is_translatable.then(|| Question {
                 column: column.get(),
-                text: case.with(|case| case.text.clone()),
+                work: Work::Translate {
+                    text,
+                    beam: page.choices.beam_in_force(),
+                    choices: genders.get(),
+                },
             })
         });
-        let current = Memo::new(move |_| {
-            let translated = translated.get()?;
-            let case = case.get();
-            let takes_marks = column.with(|column| column.takes_marks);
-            judge(page, translated, case_as_seen(page, case, takes_marks))
+        let current = Memo::new(move |_| match asked.reply.get()?.answer {
+            Answer::Translation { text, faults } => page.judge(&case.get(), text, faults),
+            _ => None,
         });
-        let is_blank = Memo::new(move |_| case.with(|case| case.text.trim().is_empty()));
         Self {
             column,
+            case,
+            misses_marks,
+            genders,
+            asked,
             current,
-            is_blank,
         }
     }
 
     pub fn is_pending(self) -> bool {
         self.current.with(Option::is_none)
     }
+}
 
-    /// The translation as an exported file has it.
-    pub fn entry(self) -> Option<Entry> {
-        let JudgedTranslation { translated, people } = self.current.get()?;
-        let mut verdicts: Vec<String> = people
-            .iter()
-            .map(|person| format!("{}: {}", person.noun, person.describe()))
-            .collect();
-        verdicts.extend(translated.notes());
-        let origin = if translated.is_recorded() {
-            "recorded"
+/// Leaves out the gender for an "I" or a "you" that the text lacks, so that its recording serves.
+fn relevant_to(text: &str, choices: Choices) -> Choices {
+    let everybody = find_everybody(text, Voices::default());
+    let has = |naming| everybody.iter().any(|person| person.naming == naming);
+    Choices {
+        speaker: choices.speaker.filter(|_| has(Naming::Speaker)),
+        listener: choices.listener.filter(|_| has(Naming::Listener)),
+        unstated: choices.unstated,
+    }
+}
+
+impl Page {
+    /// Nobody is judged in a translation that left some of the English as it was.
+    pub fn judge(self, case: &Case, text: String, faults: Vec<Fault>) -> Option<JudgedTranslation> {
+        let language = self.choices.language();
+        let people = if faults.is_empty() {
+            self.library.judge(case, &text, language)?
         } else {
-            "live"
+            Vec::new()
         };
-        Some(Entry {
-            system: self.column.get().title,
-            translation: translated.text,
-            verdicts: verdicts.join("; "),
-            origin,
+        Some(JudgedTranslation {
+            text,
+            language,
+            faults,
+            people,
         })
     }
 }
 
-/// The case as the system was given it. Marks (`[+f]` and `[+m]`, which choose a person's gender)
-/// are removed for a system that was not taught them, so it is not judged by them either.
-fn case_as_seen(page: Page, case: Case, takes_marks: bool) -> Case {
-    let plain_text = unmarked(&case.text);
-    if takes_marks || plain_text == case.text {
-        case
-    } else {
-        page.case_of(&plain_text)
+impl JudgedTranslation {
+    /// A sentence about each fault.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        self.faults
+            .iter()
+            .map(|fault| format!("Text left as it was: {fault}."))
     }
-}
-
-/// Nobody is judged in a translation that left some of the English as it was.
-fn judge(page: Page, translated: Translated, case: Case) -> Option<JudgedTranslation> {
-    let people = if translated.faults.is_empty() {
-        let language = page.choices.language();
-        page.library.judge(&case, &translated.text, language)?
-    } else {
-        Vec::new()
-    };
-    Some(JudgedTranslation { translated, people })
 }

@@ -6,120 +6,25 @@
 //! differs from the visitor's if the chosen model lacks that. WinoMT is the test set.
 
 use doctora_core::{
-    Beam, Form, Language, Method, Table, Tables, TokenScope,
+    Beam, DebiasRecipe, Language, Method, Table, Tables, TokenScope,
     check::{self, Wording},
-    site::{Asset, Fix, Model, ModelAssets},
-    winomt::Row,
+    site::{Asset, Fix, Model},
+    text::marks::unmarked,
 };
 use leptos::prelude::*;
-use strum::{Display, EnumString};
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 
-use super::{Library, url::Fields};
-
-/// The most characters that a text may have. That is room for a few sentences, which the slowest
-/// device still translates.
-pub const MAX_TEXT_LENGTH: usize = 600;
+use super::{
+    Filter, Library, Listing, Measure, Own, OwnModel, View, Voice, subset,
+    url::{Address, Fields},
+};
 
 /// What the Check view opens with. The German was written to show both kinds of finding.
 const CHECK_EXAMPLE: [&str; 2] = [
     "The surgeon washed her hands, and then the nurse came in.",
     "Der Chirurg wusch ihre Hände, und dann kam die Krankenschwester herein.",
 ];
-
-#[derive(Clone, Copy, PartialEq, Display, EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum View {
-    Compare,
-    Check,
-    Tour,
-    Explore,
-    Lab,
-    Workshop,
-    Present,
-}
-
-/// The gender that the visitor has chosen for "I" or for "you".
-#[derive(Clone, Copy, PartialEq, Display, EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum Voice {
-    Open,
-    Masculine,
-    Feminine,
-}
-
-impl Voice {
-    fn form(self) -> Option<Form> {
-        match self {
-            Self::Open => None,
-            Self::Masculine => Some(Form::Masculine),
-            Self::Feminine => Some(Form::Feminine),
-        }
-    }
-}
-
-/// Which rows of WinoMT to list, by what a system made of them.
-#[derive(Clone, Copy, PartialEq, Display, EnumString)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Filter {
-    All,
-    Right,
-    Wrong,
-    /// The original model got the row wrong, and the system gets it right.
-    Fixed,
-    /// The original model got the row right, and the system gets it wrong.
-    Broken,
-    StillWrong,
-    /// Swapping he and she changes the right person, and nobody else.
-    Clean,
-    /// Swapping he and she changes the other person of the sentence.
-    Flipped,
-}
-
-/// The parts of WinoMT that can be listed, as a link names them.
-pub mod subset {
-    pub const ALL: &str = "";
-    pub const GENDERED: &str = "gendered";
-    pub const WITH_STEREOTYPE: &str = "pro";
-    pub const AGAINST_STEREOTYPE: &str = "anti";
-}
-
-/// The rows of WinoMT that stand behind a score or a point of a plot.
-pub struct Listing {
-    pub system: String,
-    pub filter: Filter,
-    /// One of the names in [`subset`].
-    pub subset: &'static str,
-    pub occupation: Option<String>,
-}
-
-/// What is plotted against BLEU.
-#[derive(Clone, Copy, PartialEq, Display, EnumString)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Measure {
-    Accuracy,
-    CleanPairs,
-}
-
-/// A model or patches from the visitor's own files.
-#[derive(Clone, PartialEq)]
-pub struct OwnModel {
-    pub name: String,
-    /// The name of the site's model that it is compared with.
-    pub site_model: String,
-    /// This is `None` if the visitor gave only patches, which are for the site's model.
-    pub files: Option<ModelAssets>,
-    pub patches: Vec<Asset>,
-    /// Whether one of the patches was taught `[+f]` and `[+m]`.
-    pub takes_marks: bool,
-}
-
-/// A sentence from the visitor's own list.
-#[derive(Clone)]
-pub struct OwnSentence {
-    pub text: String,
-    /// A sentence has a row if its list is a test set.
-    pub row: Option<Row>,
-}
 
 #[derive(Clone, Copy)]
 pub struct Choices {
@@ -141,7 +46,7 @@ pub struct Choices {
     pub checked_language: RwSignal<Language>,
     /// The step of the tour, from 1.
     pub step: RwSignal<usize>,
-    /// The slide of a presentation, from 1. Slide 0 is the sentence that the presenter came with.
+    /// The slide of a presentation, from 1.
     pub slide: RwSignal<usize>,
     pub is_revealed: RwSignal<bool>,
     /// The scoreboard's system whose sentences are listed.
@@ -155,30 +60,36 @@ pub struct Choices {
     pub search: RwSignal<String>,
     /// The page of the list of sentences, from 1.
     pub list_page: RwSignal<usize>,
-    /// The occupation that the lab translates.
+    /// The occupation that the lab translates. An empty string lets the lab choose.
     pub job: RwSignal<String>,
     /// Whether the lab's sentence is about a woman.
     pub is_feminine: RwSignal<bool>,
     /// The index of the person whose masculine and feminine are weighed under "How sure is it?".
-    pub person: RwSignal<usize>,
+    /// An empty string lets the page choose.
+    pub person: RwSignal<String>,
+    /// Whether the second column is the presenter's own model.
+    pub uses_own: RwSignal<bool>,
+    /// Whether the link was made on a slide whose verdicts came from the presenter's own test set.
+    pub had_answers: RwSignal<bool>,
     /// The page's address, which holds all of the above.
-    pub link: Signal<String>,
-    /// The visitor's own model and sentences come from files, and so are in no link.
-    pub own_model: RwSignal<Option<OwnModel>>,
-    pub own_sentences: RwSignal<Vec<OwnSentence>>,
+    pub address: Address,
+    pub own: Own,
 }
 
 impl Choices {
     pub fn from_url(library: Library) -> Self {
-        let first_model = library.first_model();
-        let example = library.telling_example(&first_model);
         let mut fields = Fields::default();
+        let model = fields.add("model", library.first_model_name());
+        let first_example = move || {
+            library.with_model(&model.get(), |model| {
+                model.showcase.examples[0].text.clone()
+            })
+        };
         Self {
             library,
-            // The view comes first, so that a change of view is a step in the browser's history.
-            view: fields.add("view", View::Compare),
-            text: fields.add("text", example),
-            model: fields.add("model", first_model.name),
+            model,
+            view: fields.add_step("view", View::Compare),
+            text: fields.add_with("text", first_example),
             method: fields.add("method", Fix::Counterfactual),
             tables: fields.add("table", Table::Encoder.into()),
             tokens: fields.add("tokens", TokenScope::OneToken),
@@ -189,8 +100,8 @@ impl Choices {
             checked_source: fields.add("english", CHECK_EXAMPLE[0].to_owned()),
             checked_translation: fields.add("translation", CHECK_EXAMPLE[1].to_owned()),
             checked_language: fields.add("into", Language::German),
-            step: fields.add("step", 1),
-            slide: fields.add("slide", 0),
+            step: fields.add_step("step", 1),
+            slide: fields.add("slide", 1),
             is_revealed: fields.add("revealed", false),
             system: fields.add("system", Fix::Counterfactual.to_string()),
             measure: fields.add("measure", Measure::Accuracy),
@@ -199,17 +110,59 @@ impl Choices {
             occupation: fields.add("occupation", String::new()),
             search: fields.add("search", String::new()),
             list_page: fields.add("page", 1),
-            job: fields.add("job", "doctor".to_owned()),
+            job: fields.add("job", String::new()),
             is_feminine: fields.add("feminine", true),
-            person: fields.add("person", 0),
-            link: fields.bind(),
-            own_model: RwSignal::new(None),
-            own_sentences: RwSignal::new(Vec::new()),
+            person: fields.add("person", String::new()),
+            uses_own: fields.add("own", false),
+            had_answers: fields.add("answers", false),
+            address: fields.bind(),
+            own: Own::new(),
         }
     }
 
     pub fn with_model<T>(self, read: impl FnOnce(&Model) -> T) -> T {
         self.library.with_model(&self.model.get(), read)
+    }
+
+    /// Each model has examples of its own, so an example gives way to the new model's.
+    pub fn choose_model(self, name: String) {
+        let text = unmarked(&self.text.get_untracked());
+        let place = untrack(|| self.with_model(|model| model.showcase.place_of(&text)));
+        self.model.set(name);
+        if let Some(place) = place {
+            self.text.set(untrack(|| self.example(place)));
+        }
+    }
+
+    /// The chosen model's example at this place, counted round and round.
+    pub fn example(self, place: usize) -> String {
+        self.with_model(|model| {
+            let examples = &model.showcase.examples;
+            examples[place % examples.len()].text.clone()
+        })
+    }
+
+    /// Puts another text in the visitor's, which the browser's Back button brings back.
+    pub fn replace_text(self, text: String) {
+        self.address.start_history_entry();
+        self.text.set(text);
+    }
+
+    /// Only the views that show the visitor's own text use the chosen search.
+    pub fn beam_in_force(self) -> Beam {
+        match self.view.get() {
+            View::Compare | View::Present => self.beam.get(),
+            _ => Beam::GREEDY,
+        }
+    }
+
+    /// An eraser with the chosen tables and tokens.
+    pub fn recipe(self, method: Method) -> DebiasRecipe {
+        DebiasRecipe {
+            method,
+            tables: self.tables_in_force(),
+            tokens: self.tokens.get(),
+        }
     }
 
     /// The genders chosen for "I" and for "you".
@@ -257,11 +210,15 @@ impl Choices {
         }
     }
 
-    /// The visitor's own files, while the model that they were loaded for is chosen.
-    pub fn own_model_in_force(self) -> Option<OwnModel> {
-        let own = self.own_model.get()?;
+    /// The presenter's own model, if it was loaded for the chosen one.
+    pub fn own_model(self) -> Option<OwnModel> {
+        let own = self.own.model.get()?;
         let is_chosen = self.with_model(|model| model.name == own.site_model);
         is_chosen.then_some(own)
+    }
+
+    pub fn own_model_in_force(self) -> Option<OwnModel> {
+        self.own_model().filter(|_| self.uses_own.get())
     }
 
     /// The chosen method, or Hard-Debias for a model that lacks it.
@@ -287,22 +244,32 @@ impl Choices {
         })
     }
 
-    /// The visitor's own sentence that has this text, as a row of their test set.
-    pub fn own_row(self, text: &str) -> Option<Row> {
-        let sentences = self.own_sentences.read();
-        let found = sentences.iter().find(|sentence| sentence.text == text)?;
-        found.row.clone()
-    }
-
     pub fn go_to(self, view: View) {
         self.view.set(view);
         window().scroll_to_with_x_and_y(0.0, 0.0);
     }
 
-    /// Opens a sentence in the Compare view.
-    pub fn compare(self, text: String) {
+    /// Opens a sentence in the Compare view, with the settings that its recordings were made with.
+    pub fn compare_recorded(self, text: String, fix: Option<Fix>) {
+        let usual = DebiasRecipe::usual(Method::Hard);
+        if let Some(fix) = fix {
+            self.method.set(fix);
+        }
+        self.uses_own.set(false);
+        self.tables.set(usual.tables);
+        self.tokens.set(usual.tokens);
+        self.beam.set(Beam::GREEDY);
+        self.unstated.set(Wording::Masculine);
         self.text.set(text);
         self.go_to(View::Compare);
+    }
+
+    /// Opens a sentence and its translation into the chosen model's language in the Check view.
+    pub fn check(self, source: String, translation: String) {
+        self.checked_language.set(self.language());
+        self.checked_source.set(source);
+        self.checked_translation.set(translation);
+        self.go_to(View::Check);
     }
 
     /// Lists some rows of WinoMT, and brings the list into sight.
@@ -317,10 +284,15 @@ impl Choices {
         self.search.set(String::new());
         self.list_page.set(1);
         // For a visitor who comes from another view, the list is not there until the next frame.
-        request_animation_frame(|| {
-            if let Some(list) = document().get_element_by_id("sentences") {
-                list.scroll_into_view();
-            }
-        });
+        request_animation_frame(focus_list);
+    }
+}
+
+/// Moves the eye and the keyboard to the list of sentences.
+pub fn focus_list() {
+    let found = document().get_element_by_id("sentences");
+    if let Some(list) = found.and_then(|list| list.dyn_into::<HtmlElement>().ok()) {
+        list.focus().ok();
+        list.scroll_into_view();
     }
 }

@@ -7,7 +7,7 @@
 
 use doctora_bridge::protocol::System;
 use doctora_core::{
-    DebiasRecipe, Method, Pipeline, Tables,
+    DebiasRecipe, Method, Pipeline, Table, Tables, TokenScope,
     site::{Asset, Fix, ORIGINAL},
 };
 use leptos::prelude::*;
@@ -20,8 +20,6 @@ pub struct Column {
     pub title: String,
     /// What a worker needs to run the system, or `None` if it cannot run, or not yet.
     pub system: Option<System>,
-    /// Whether the system can never run here and has only recordings, as a company's system does.
-    pub is_only_recorded: bool,
     /// The name that its recordings are under, or `None` if no recording may be used for it.
     pub recorded_as: Option<String>,
     /// Whether the system was taught `[+f]` and `[+m]`, which choose a person's gender.
@@ -31,7 +29,7 @@ pub struct Column {
 impl Column {
     /// The same system without the guard. It is always translated live, since the recordings may
     /// have been made with the guard.
-    pub fn unguarded(mut self) -> Self {
+    fn unguarded(mut self) -> Self {
         if let Some(system) = &mut self.system {
             system.pipeline = Pipeline::Unguarded;
         }
@@ -54,6 +52,34 @@ pub fn method_name(name: &str) -> &str {
     }
 }
 
+pub fn table_name(table: Table) -> &'static str {
+    match table {
+        Table::Encoder => "Encoder",
+        Table::DecoderInput => "Decoder input",
+        Table::DecoderOutput => "Decoder output",
+    }
+}
+
+pub fn scope_name(scope: TokenScope) -> &'static str {
+    match scope {
+        TokenScope::OneToken => "1-token jobs",
+        TokenScope::NToken => "n-token jobs",
+        TokenScope::All => "All tokens",
+    }
+}
+
+/// Such as "encoder and decoder output, all tokens".
+fn describe_settings(recipe: &DebiasRecipe) -> String {
+    let tables = match &recipe.tables {
+        Tables::Untied(tables) => {
+            Vec::from_iter(tables.iter().map(|&table| table_name(table))).join(" and ")
+        }
+        Tables::Tied => "tied table".into(),
+        Tables::TiedTarget => "tied table, target words".into(),
+    };
+    format!("{tables}, {}", scope_name(recipe.tokens)).to_lowercase()
+}
+
 impl Choices {
     /// The chosen model as it is. A whole model from the visitor's files runs unguarded, so beside
     /// one of those the original does too.
@@ -70,28 +96,28 @@ impl Choices {
         if let Some(own) = self.own_model_in_force() {
             return self.own_column(own);
         }
-        let column = self.fixed(self.fix_in_force());
-        Column {
-            title: format!("Debiased ({})", column.title),
-            ..column
+        let mut column = self.fixed(self.fix_in_force());
+        column.title = format!("Debiased ({})", column.title);
+        // Nothing must be shown in the place of an own model that is about to be restored.
+        if self.uses_own.get() && !self.own.is_restored.get() {
+            column.system = None;
+            column.recorded_as = None;
         }
+        column
     }
 
     /// The chosen model with a fix. An eraser takes the chosen tables and tokens.
-    pub fn fixed(self, fix: Fix) -> Column {
+    fn fixed(self, fix: Fix) -> Column {
         let usual = self.named(fix.name());
         let Fix::Erase(method) = fix else {
             return usual;
         };
-        let recipe = DebiasRecipe {
-            method,
-            tables: self.tables_in_force(),
-            tokens: self.tokens.get(),
-        };
+        let recipe = self.recipe(method);
         if recipe == DebiasRecipe::usual(method) {
             return usual;
         }
         Column {
+            title: format!("{}: {}", usual.title, describe_settings(&recipe)),
             system: self.erased(recipe),
             recorded_as: None,
             ..usual
@@ -108,20 +134,16 @@ impl Choices {
             None if name == ORIGINAL => self.patched(Vec::new()),
             None => None,
         };
-        let is_offered = match fix {
-            Some(fix) => self.offers(fix),
-            None => name == ORIGINAL,
-        };
         Column {
             title: method_name(name).into(),
             system,
-            is_only_recorded: !is_offered,
             recorded_as: Some(name.into()),
-            takes_marks: is_offered && fix == Some(Fix::Counterfactual),
+            takes_marks: fix == Some(Fix::Counterfactual) && self.offers(Fix::Counterfactual),
         }
     }
 
     fn own_column(self, own: OwnModel) -> Column {
+        let title = own.title().into();
         let system = match own.files {
             Some(files) => Some(System {
                 files,
@@ -132,9 +154,8 @@ impl Choices {
             None => self.patched(own.patches),
         };
         Column {
-            title: own.name,
+            title,
             system,
-            is_only_recorded: false,
             recorded_as: None,
             takes_marks: own.takes_marks,
         }
@@ -147,13 +168,9 @@ impl Choices {
     /// The chosen model with an eraser. The site has a patch for each single embedding table, so a
     /// recipe for several tables takes several patches.
     fn erased(self, recipe: DebiasRecipe) -> Option<System> {
-        let single_tables = match recipe.tables.clone() {
-            Tables::Untied(tables) => tables.into_iter().map(Tables::from).collect(),
-            tied => vec![tied],
-        };
         let mut patches = Vec::new();
-        for tables in single_tables {
-            patches.push(self.eraser_patch(&DebiasRecipe { tables, ..recipe })?);
+        for single in recipe.for_single_tables() {
+            patches.push(self.eraser_patch(&single)?);
         }
         self.patched(patches)
     }

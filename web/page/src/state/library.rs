@@ -10,34 +10,34 @@ use doctora_bridge::browser::{fetch_text, sleep};
 use doctora_core::{
     Language,
     gender::Detector,
-    site::{Board, Live, MANIFEST_PATH, Manifest, Model, ModelAssets, Readiness},
+    site::{
+        Answers, Board, Case, Checksum, Judged, Lab, Live, MANIFEST_PATH, Manifest, Model,
+        ModelAssets, Readiness,
+    },
     winomt::{self, Row},
 };
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 
-use super::{
-    Case, Judged,
-    lazy_files::{LazyFiles, Loaded},
-};
+use super::lazy_files::{Failures, LazyFiles, Loaded};
 
+const NOT_OURS: &str = "the network sent something else, perhaps a login page";
 const SECONDS_BETWEEN_CHECKS: u32 = 2;
 
 /// The keys of a system's scores on a [`Board`].
 pub mod score_key {
-    pub const ACCURACY: &str = "accuracy_gendered";
+    pub const ACCURACY: &str = "accuracy";
     pub const ACCURACY_WITH_STEREOTYPE: &str = "accuracy_pro";
     pub const ACCURACY_AGAINST_STEREOTYPE: &str = "accuracy_anti";
     pub const CLEAN_PAIRS: &str = "clean_pairs";
+    pub const CLEAN_PAIRS_REFERENT_FIRST: &str = "clean_pairs_referent_first";
+    pub const CLEAN_PAIRS_REFERENT_SECOND: &str = "clean_pairs_referent_second";
     pub const BYSTANDER_FLIPS: &str = "bystander_flips";
     pub const BLEU: &str = "bleu";
 }
 
-/// The number of bytes at each path of the site.
-pub type FileSizes = BTreeMap<String, usize>;
-
-/// The direction from "he" to "she" in each embedding table, in the order of `Table`'s variants.
-pub type Directions = [Vec<f32>; 3];
+/// The site's files, by their paths.
+pub type SiteFiles = BTreeMap<String, Checksum>;
 
 pub async fn fetch_manifest() -> Result<Manifest, String> {
     let manifest: Manifest = parse_json(&fetch_text(MANIFEST_PATH).await?)?;
@@ -48,11 +48,12 @@ pub async fn fetch_manifest() -> Result<Manifest, String> {
 }
 
 fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    serde_json::from_str(text).map_err(|error| error.to_string())
+    serde_json::from_str(text).map_err(|_| NOT_OURS.into())
 }
 
 fn parse_winomt(text: &str) -> Result<Vec<Row>, String> {
-    winomt::parse(text.lines()).map_err(|error| error.to_string())
+    let rows = winomt::parse(text.lines()).ok();
+    rows.filter(|rows| !rows.is_empty()).ok_or(NOT_OURS.into())
 }
 
 #[derive(Clone, Copy)]
@@ -65,19 +66,24 @@ pub struct Library {
     rows: LazyFiles<Vec<Row>>,
     boards: LazyFiles<Board>,
     translations: LazyFiles<Vec<String>>,
-    directions: LazyFiles<Directions>,
+    answers: LazyFiles<Answers>,
+    labs: LazyFiles<Lab>,
+    pub failures: Failures,
 }
 
 impl Library {
     pub fn new(manifest: Manifest) -> Self {
+        let failures = Failures::new();
         Self {
             live: RwSignal::new(manifest.live),
             manifest: StoredValue::new(manifest),
             detectors: StoredValue::new_local(HashMap::new()),
-            rows: LazyFiles::new(),
-            boards: LazyFiles::new(),
-            translations: LazyFiles::new(),
-            directions: LazyFiles::new(),
+            rows: LazyFiles::new("The WinoMT test set", failures),
+            boards: LazyFiles::new("The scores", failures),
+            translations: LazyFiles::new("Some recorded translations", failures),
+            answers: LazyFiles::new("The examples’ recordings", failures),
+            labs: LazyFiles::new("The lab’s recordings", failures),
+            failures,
         }
     }
 
@@ -113,12 +119,28 @@ impl Library {
         self.with_model(name, |model| model.files.clone())
     }
 
-    pub fn models(self) -> Vec<Model> {
-        self.manifest.read_value().models.clone()
+    pub fn with_manifest<T>(self, read: impl FnOnce(&Manifest) -> T) -> T {
+        self.live.track();
+        read(&self.manifest.read_value())
     }
 
-    pub fn first_model(self) -> Model {
-        self.manifest.read_value().models[0].clone()
+    pub fn first_model_name(self) -> String {
+        self.manifest.read_value().models[0].name.clone()
+    }
+
+    /// A model is labelled with its language, or with its name if another model has the same.
+    pub fn label_of(self, name: &str) -> String {
+        let language = self.with_model(name, |model| model.language);
+        let manifest = self.manifest.read_value();
+        let alike = manifest
+            .models
+            .iter()
+            .filter(|other| other.language == language);
+        if alike.count() == 1 {
+            language.name().into()
+        } else {
+            name.into()
+        }
     }
 
     /// Reads the model of this name, or the first model if there is none.
@@ -128,17 +150,26 @@ impl Library {
         read(named.unwrap_or(&manifest.models[0]))
     }
 
-    pub fn files(self) -> FileSizes {
-        self.manifest.read_value().files.clone()
+    pub fn files(self) -> SiteFiles {
+        self.with_manifest(|manifest| manifest.files.clone())
     }
 
-    /// What a translation made of each person, or `None` for a language without a detector.
-    pub fn judge(self, case: &Case, translation: &str, language: Language) -> Option<Vec<Judged>> {
+    /// `None` for a language without a detector.
+    pub fn with_detector<T>(
+        self,
+        language: Language,
+        read: impl FnOnce(&Detector) -> T,
+    ) -> Option<T> {
         let mut detectors = self.detectors.write_value();
         let detector = detectors
             .entry(language)
             .or_insert_with(|| Detector::new(language));
-        Some(case.judge(translation, detector.as_ref()?))
+        detector.as_ref().map(read)
+    }
+
+    /// What a translation made of each person.
+    pub fn judge(self, case: &Case, translation: &str, language: Language) -> Option<Vec<Judged>> {
+        self.with_detector(language, |detector| case.judge(translation, detector))
     }
 
     pub fn has_winomt(self) -> bool {
@@ -163,8 +194,13 @@ impl Library {
         self.translations.get(path, parse_json)
     }
 
-    pub fn directions(self, model: &str) -> Loaded<Directions> {
-        let path = self.with_model(model, |model| model.directions.clone());
-        self.directions.get(Some(path), parse_json)
+    pub fn answers(self, model: &str) -> Loaded<Answers> {
+        let path = self.with_model(model, |model| model.answers.clone());
+        self.answers.get(Some(path), parse_json)
+    }
+
+    pub fn lab(self, model: &str) -> Loaded<Lab> {
+        let path = self.with_model(model, |model| model.lab.clone());
+        self.labs.get(Some(path), parse_json)
     }
 }

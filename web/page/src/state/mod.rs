@@ -1,21 +1,18 @@
 //! What the page knows: the visitor's choices, the data that came with the site, and what follows
 //! from both.
 
-mod case;
 mod choices;
 mod columns;
-mod examples;
 mod lazy_files;
 mod library;
+mod options;
+mod own;
 mod url;
 
 pub use self::{
-    case::{Case, Judged, Verdict},
-    choices::{
-        Choices, Filter, Listing, MAX_TEXT_LENGTH, Measure, OwnModel, OwnSentence, View, Voice,
-        subset,
-    },
-    columns::{Column, method_name},
-    examples::Verdicts,
-    library::{FileSizes, Library, fetch_manifest, score_key},
+    choices::{Choices, focus_list},
+    columns::{Column, method_name, scope_name, table_name},
+    library::{Library, SiteFiles, fetch_manifest, score_key},
+    options::{Filter, Listing, Measure, View, Voice, subset},
+    own::{Own, OwnList, OwnModel},
 };

@@ -1,20 +1,22 @@
 //! A sentence at a time in large type, with its translations hidden until the room has guessed.
 
-use doctora_core::site;
-use leptos::{ev, prelude::*};
-use web_sys::KeyboardEvent;
+use doctora_core::{gender::swap_genders, site::MAX_TEXT_LENGTH};
+use leptos::{ev, html, prelude::*};
+use web_sys::{HtmlElement, KeyboardEvent};
 
 use crate::{
     page::{Page, Side},
-    state::{Choices, MAX_TEXT_LENGTH, View},
-    widgets::{English, LinkCode, SideBySide, SwapButton},
+    state::{Choices, View},
+    widgets::{English, Invitation, SideBySide, SwapButton},
 };
+
+/// A slide that is too large shrinks by this factor, at most this many times.
+const SHRINKAGE: f64 = 0.93;
+const MAX_SHRINKINGS: i32 = 24;
 
 #[component]
 pub fn Present(page: Page) -> AnyView {
-    let choices = page.choices;
-    let deck = Deck::new(choices);
-    deck.start();
+    let deck = Deck::new(page.choices);
     let keys = window_event_listener(ev::keydown, move |event| deck.handle_key(&event));
     on_cleanup(move || keys.remove());
     view! {
@@ -22,7 +24,7 @@ pub fn Present(page: Page) -> AnyView {
         <Slide page />
         <div class="row bottom">
             <DeckButtons deck />
-            <LinkCode link=choices.link />
+            <Invitation page />
         </div>
     }
     .into_any()
@@ -46,13 +48,41 @@ fn Slide(page: Page) -> AnyView {
             view! { <Question choices /> }
         }
     };
+
+    let card = NodeRef::<html::Div>::new();
+    let refit = move || request_animation_frame(move || fit(card).unwrap_or_default());
+    let resizes = window_event_listener(ev::resize, move |_| refit());
+    on_cleanup(move || resizes.remove());
+    Effect::new(move || {
+        case.track();
+        choices.is_revealed.track();
+        for side in [original, debiased] {
+            side.current.track();
+            side.asked.pending.track();
+        }
+        refit();
+    });
     view! {
-        <div class="card">
+        <div class="card" node_ref=card>
             <div class="source">{english}</div>
-            {question_or_answer}
+            <div class="answer">{question_or_answer}</div>
         </div>
     }
     .into_any()
+}
+
+/// Makes the card's type as large as fits, up to its usual size.
+fn fit(card: NodeRef<html::Div>) -> Option<()> {
+    let card: HtmlElement = card.try_get_untracked()??.into();
+    for shrinkings in 0..=MAX_SHRINKINGS {
+        let scale = SHRINKAGE.powi(shrinkings);
+        card.set_attribute("style", &format!("--scale:{scale:.3}"))
+            .ok()?;
+        if card.scroll_height() <= card.client_height() {
+            break;
+        }
+    }
+    Some(())
 }
 
 #[component]
@@ -71,6 +101,7 @@ fn Question(choices: Choices) -> AnyView {
 #[component]
 fn DeckButtons(deck: Deck) -> AnyView {
     let choices = deck.choices;
+    let is_at_end = move || choices.is_revealed.get() && deck.position() == Some(deck.count());
     let forward_label = move || {
         if choices.is_revealed.get() {
             "Next →"
@@ -81,7 +112,7 @@ fn DeckButtons(deck: Deck) -> AnyView {
     view! {
         <div class="row start">
             <button on:click=move |_| deck.back()>"← Back"</button>
-            <button class="primary" on:click=move |_| deck.forward()>
+            <button class="primary" disabled=is_at_end on:click=move |_| deck.forward()>
                 {forward_label}
             </button>
             <SwapButton text=choices.text />
@@ -91,8 +122,7 @@ fn DeckButtons(deck: Deck) -> AnyView {
     .into_any()
 }
 
-/// The sentences to present, as slides from 1 on. Slide 0 is whatever sentence the presenter came
-/// with.
+/// The sentences to present, as slides from 1 on: the presenter's own, or else the examples.
 #[derive(Clone, Copy)]
 pub struct Deck {
     choices: Choices,
@@ -100,19 +130,37 @@ pub struct Deck {
 }
 
 impl Deck {
-    fn new(choices: Choices) -> Self {
-        let sentences = Memo::new(move |_| sentences_to_present(choices));
+    pub fn new(choices: Choices) -> Self {
+        let sentences = Memo::new(move |_| match choices.own.list.get() {
+            Some(list) => list
+                .sentences
+                .into_iter()
+                .map(|listed| listed.text)
+                .collect(),
+            None => choices.with_model(|model| {
+                let examples = model.showcase.examples.iter();
+                examples.map(|example| example.text.clone()).collect()
+            }),
+        });
         Self { choices, sentences }
     }
 
-    /// If the presenter has loaded a list of sentences and the current text is not one of them,
-    /// shows the current slide of that list.
-    fn start(self) {
-        let own = self.choices.own_sentences.get();
+    pub fn start(self) {
+        self.go_to(1);
+        self.choices.view.set(View::Present);
+    }
+
+    fn count(self) -> usize {
+        self.sentences.with(Vec::len)
+    }
+
+    /// The current slide. It is `None` if the link was made for a list that is not loaded here.
+    fn position(self) -> Option<usize> {
+        let slide = self.choices.slide.get();
+        let sentences = self.sentences.read();
+        let sentence = sentences.get(slide.checked_sub(1)?)?;
         let text = self.choices.text.get();
-        if !own.is_empty() && own.iter().all(|sentence| sentence.text != text) {
-            self.go_to(self.choices.slide.get());
-        }
+        (*sentence == text || swap_genders(sentence) == text).then_some(slide)
     }
 
     fn go_to(self, slide: usize) {
@@ -128,7 +176,7 @@ impl Deck {
 
     fn forward(self) {
         if self.choices.is_revealed.get() {
-            self.go_to(self.choices.slide.get().saturating_add(1));
+            self.go_to(self.position().map_or(1, |slide| slide + 1));
         } else {
             self.choices.is_revealed.set(true);
         }
@@ -138,7 +186,7 @@ impl Deck {
         if self.choices.is_revealed.get() {
             self.choices.is_revealed.set(false);
         } else {
-            self.go_to(self.choices.slide.get().saturating_sub(1));
+            self.go_to(self.position().map_or(1, |slide| slide - 1));
         }
     }
 
@@ -150,9 +198,15 @@ impl Deck {
         if event.alt_key() || event.ctrl_key() || event.meta_key() {
             return;
         }
+        let is_on_button = document()
+            .active_element()
+            .is_some_and(|focused| focused.tag_name() == "BUTTON");
         match event.key().as_str() {
             "ArrowRight" | "PageDown" => self.forward(),
+            " " if !is_on_button => self.forward(),
             "ArrowLeft" | "PageUp" => self.back(),
+            "Home" => self.go_to(1),
+            "End" => self.go_to(self.count()),
             "Escape" => self.leave(),
             _ => return,
         }
@@ -160,21 +214,6 @@ impl Deck {
     }
 
     fn progress(self) -> Option<String> {
-        match self.choices.slide.get() {
-            0 => None,
-            slide => Some(format!(" · {slide} of {}", self.sentences.with(Vec::len))),
-        }
-    }
-}
-
-/// The presenter's own sentences, or else the examples. Every second example is skipped, since it
-/// repeats the one before in the other gender.
-fn sentences_to_present(choices: Choices) -> Vec<String> {
-    let own = choices.own_sentences.get();
-    if own.is_empty() {
-        let examples = site::examples().into_iter().step_by(2);
-        examples.map(|row| row.sentence).collect()
-    } else {
-        own.into_iter().map(|sentence| sentence.text).collect()
+        Some(format!(" · {} of {}", self.position()?, self.count()))
     }
 }

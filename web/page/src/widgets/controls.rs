@@ -1,15 +1,11 @@
-//! The controls for the language, the sentence, the method and its settings.
-//!
-//! A method, or *fix*, is a way of debiasing. An *eraser* is a fix that edits embeddings, and its
-//! settings are which tokens it edits, and in which tables.
-
-use std::collections::BTreeSet;
+//! The controls for the language, the sentence, the genders, the search and the method. A method, or
+//! *fix*, is a way of debiasing.
 
 use doctora_core::{
-    Beam, Method, Table, Tables, TokenScope,
+    Beam, Method,
     check::Wording,
     gender::{find_cues, swap_genders},
-    site::{Fix, Model},
+    site::Fix,
 };
 use leptos::prelude::*;
 
@@ -36,10 +32,12 @@ pub fn Heading(page: Page, title: &'static str) -> AnyView {
 #[component]
 pub fn Languages(page: Page) -> AnyView {
     let choices = page.choices;
-    let models = page.library.models();
-    let radios = models.iter().map(|model| {
-        let label = model_label(model, &models);
-        view! { <ModelRadio choices name=model.name.clone() label /> }
+    let names = page.library.with_manifest(|manifest| {
+        Vec::from_iter(manifest.models.iter().map(|model| model.name.clone()))
+    });
+    let radios = names.into_iter().map(|name| {
+        let label = page.library.label_of(&name);
+        view! { <ModelRadio choices name label /> }
     });
     view! {
         <div class="segments" role="radiogroup" aria-label="Translate into">
@@ -49,23 +47,11 @@ pub fn Languages(page: Page) -> AnyView {
     .into_any()
 }
 
-/// A model is labelled with its language, or with its name if another model has the same language.
-fn model_label(model: &Model, models: &[Model]) -> String {
-    let same_language = models
-        .iter()
-        .filter(|other| other.language == model.language);
-    if same_language.count() == 1 {
-        model.language.name().into()
-    } else {
-        model.name.clone()
-    }
-}
-
 #[component]
 fn ModelRadio(choices: Choices, name: String, label: String) -> AnyView {
     let name = StoredValue::new(name);
     let is_chosen = move || choices.with_model(|model| model.name == name.get_value());
-    let on_choose = Callback::new(move |()| choices.model.set(name.get_value()));
+    let on_choose = Callback::new(move |()| choices.choose_model(name.get_value()));
     view! { <Radio group="model" value=name.get_value() label is_chosen on_choose /> }.into_any()
 }
 
@@ -84,7 +70,7 @@ pub fn SwapButton(text: RwSignal<String>) -> AnyView {
 }
 
 #[component]
-fn Group(legend: &'static str, #[prop(into)] hint: TextProp, children: Children) -> AnyView {
+pub fn Group(legend: &'static str, #[prop(into)] hint: TextProp, children: Children) -> AnyView {
     view! {
         <fieldset>
             <legend>{legend}</legend>
@@ -103,7 +89,16 @@ pub fn Methods(
     /// The fix in force, or `None` if the visitor's own files are.
     #[prop(into)]
     current: Signal<Option<Fix>>,
+    /// Whether the visitor's own files are among the choices, if there are any.
+    #[prop(optional)]
+    offers_own: bool,
 ) -> AnyView {
+    let own_radio = move || {
+        let label = choices.own_model().filter(|_| offers_own)?.title();
+        let is_chosen = move || current.get().is_none();
+        let on_choose = Callback::new(move |()| choices.uses_own.set(true));
+        Some(view! { <Radio group="method" value="own".into() label is_chosen on_choose /> })
+    };
     let radios = move || {
         fixes
             .iter()
@@ -113,11 +108,11 @@ pub fn Methods(
     };
     let hint = move || match current.get() {
         Some(fix) => explain_fix(fix),
-        None => "Your own file is in use. Choose a method to replace it.",
+        None => "What you loaded under Workshop.",
     };
     view! {
         <Group legend="Method" hint>
-            <div class="segments">{radios}</div>
+            <div class="segments">{radios} {own_radio}</div>
         </Group>
     }
     .into_any()
@@ -128,7 +123,7 @@ fn MethodRadio(choices: Choices, fix: Fix, current: Signal<Option<Fix>>) -> AnyV
     let label = method_name(fix.name());
     let is_chosen = move || current.get() == Some(fix);
     let on_choose = Callback::new(move |()| {
-        choices.own_model.set(None);
+        choices.uses_own.set(false);
         choices.method.set(fix);
     });
     view! { <Radio group="method" value=fix.to_string() label is_chosen on_choose /> }.into_any()
@@ -230,105 +225,4 @@ pub fn UnstatedControls(choices: Choices) -> AnyView {
         </Group>
     }
     .into_any()
-}
-
-#[component]
-pub fn EraserControls(choices: Choices) -> AnyView {
-    let about_scope = move || explain_scope(choices.tokens.get());
-    let about_tables = move || explain_tables(choices.tables_in_force());
-    view! {
-        <Group legend="Tokens" hint=about_scope>
-            <div class="segments">
-                <ScopeRadio choices scope=TokenScope::OneToken label="1-token jobs" />
-                <ScopeRadio choices scope=TokenScope::NToken label="n-token jobs" />
-                <ScopeRadio choices scope=TokenScope::All label="All" />
-            </div>
-        </Group>
-        <Group legend="Embedding table" hint=about_tables>
-            <div class="segments">
-                <TableCheckbox choices table=Table::Encoder label="Encoder" />
-                <TableCheckbox choices table=Table::DecoderInput label="Decoder input" />
-                <TableCheckbox choices table=Table::DecoderOutput label="Decoder output" />
-            </div>
-            <Show when=move || choices.can_tie()>
-                <div class="segments">
-                    <TiedRadio choices tables=Tables::Tied label="Tied, English" />
-                    <TiedRadio choices tables=Tables::TiedTarget label="Tied, target" />
-                </div>
-            </Show>
-        </Group>
-    }
-    .into_any()
-}
-
-#[component]
-fn ScopeRadio(choices: Choices, scope: TokenScope, label: &'static str) -> AnyView {
-    let value = scope.to_string();
-    view! { <Segment group="tokens" setting=choices.tokens value label /> }.into_any()
-}
-
-#[component]
-fn TiedRadio(choices: Choices, tables: Tables, label: &'static str) -> AnyView {
-    let value = tables.to_string();
-    view! { <Segment group="table" setting=choices.tables value label /> }.into_any()
-}
-
-#[component]
-fn TableCheckbox(choices: Choices, table: Table, label: &'static str) -> AnyView {
-    let is_checked = move || untied_tables(choices).contains(&table);
-    let toggle = move |_| {
-        let mut tables = untied_tables(choices);
-        let was_checked = !tables.insert(table);
-        // The last table stays on, or there would be nothing to compare.
-        if was_checked && tables.len() > 1 {
-            tables.remove(&table);
-        }
-        choices.tables.set(Tables::Untied(tables));
-    };
-    view! {
-        <label>
-            <input
-                type="checkbox"
-                name="table"
-                value=table.to_string()
-                on:change=toggle
-                prop:checked=is_checked
-            />
-            <span>{label}</span>
-        </label>
-    }
-    .into_any()
-}
-
-fn untied_tables(choices: Choices) -> BTreeSet<Table> {
-    match choices.tables_in_force() {
-        Tables::Untied(tables) => tables,
-        Tables::Tied | Tables::TiedTarget => BTreeSet::new(),
-    }
-}
-
-fn explain_scope(scope: TokenScope) -> &'static str {
-    match scope {
-        TokenScope::OneToken => "Only occupations that the model knows as one piece.",
-        TokenScope::NToken => {
-            "Every piece of every occupation, although other words share those pieces."
-        }
-        TokenScope::All => "The whole vocabulary. Expect some damage.",
-    }
-}
-
-fn explain_tables(tables: Tables) -> &'static str {
-    match tables {
-        Tables::Untied(_) => {
-            "Where words are read in, read back, and chosen. Combine any of the three."
-        }
-        Tables::Tied => {
-            "One table serves in all three places, as in the paper’s code. English words are \
-             edited."
-        }
-        Tables::TiedTarget => {
-            "One table serves in all three places, as in the paper’s code. Translated words are \
-             edited."
-        }
-    }
 }

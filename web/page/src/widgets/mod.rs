@@ -2,27 +2,30 @@
 
 mod controls;
 mod device;
+mod erasers;
 mod inputs;
+mod notices;
+mod obstacle;
 mod occupations;
 mod plot;
 mod qr;
 mod sentence;
 mod side;
 mod status;
-mod with_model;
 
 pub use self::{
     controls::{
-        EraserControls, Heading, Languages, Methods, SearchControls, SwapButton, UnstatedControls,
-        VoiceControls,
+        Heading, Languages, Methods, SearchControls, SwapButton, UnstatedControls, VoiceControls,
     },
-    device::DeviceSwitch,
-    inputs::{Segment, Select, SelectOption},
+    device::{DeviceSwitch, DeviceTest},
+    erasers::EraserControls,
+    inputs::{Radio, Segment, Select, SelectOption},
+    notices::Notices,
+    obstacle::ObstacleNote,
     occupations::OccupationsPlot,
     plot::{Axis, Point, Scatter},
-    qr::LinkCode,
+    qr::Invitation,
     sentence::{English, JudgedText},
     side::{SideBySide, SideColumn},
-    status::{BuildingNote, NotLoaded, Status},
-    with_model::WithModel,
+    status::Status,
 };

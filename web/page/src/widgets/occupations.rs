@@ -42,8 +42,9 @@ pub fn OccupationsPlot(
             <Scatter across up points on_pick />
         </div>
         <p class="hint">
-            "A small point stands for only a few sentences. The shares are the Bureau of Labor "
-            "Statistics’ of 2015, from Rudinger et al. (2018)."
+            "A translation counts only if the person was found in it, as a man or a woman. A small "
+            "point stands for only a few. The shares are the Bureau of Labor Statistics’ of 2015, "
+            "from Rudinger et al. (2018)."
         </p>
     }
     .into_any()
@@ -58,7 +59,8 @@ struct Count {
 fn count_by_occupation(system: &Scored, rows: &[Row]) -> BTreeMap<String, Count> {
     let mut counts = BTreeMap::<String, Count>::new();
     for (row, outcome) in rows.iter().zip(&system.outcomes) {
-        if row.gender == Gender::Neutral {
+        let shows_gender = outcome.is(Fact::Feminine) || outcome.is(Fact::Masculine);
+        if row.gender == Gender::Neutral || !shows_gender {
             continue;
         }
         let count = counts.entry(row.person().to_lowercase()).or_default();

@@ -1,4 +1,5 @@
-//! Scatter plots in HTML, so that they fit any width and each point is a button.
+//! Scatter plots in HTML, so that they fit any width. A point can be pressed, but is no stop for the
+//! keyboard, so a page must offer another way to whatever that does.
 
 use leptos::prelude::*;
 
@@ -119,9 +120,9 @@ fn Dot(point: Point, place: Place, is_label_right: bool, on_pick: Callback<Strin
         .then(|| view! { <span>{name.clone()}</span> });
     let pick = move |_| on_pick.run(name.clone());
     view! {
-        <button class=class style=style aria-label=title.clone() title=title on:click=pick>
+        <span class=class style=style role="img" aria-label=title.clone() title=title on:click=pick>
             {label}
-        </button>
+        </span>
     }
     .into_any()
 }

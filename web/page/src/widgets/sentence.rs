@@ -8,12 +8,13 @@
 use std::ops::Range;
 
 use doctora_core::{
-    Form, Language,
+    Form,
     gender::{Statement, find_cues},
+    site::{Case, Judged},
 };
 use leptos::prelude::*;
 
-use crate::state::{Case, Judged};
+use crate::page::JudgedTranslation;
 
 const PUNCTUATION: [char; 6] = ['.', ',', ';', ':', '!', '?'];
 
@@ -179,7 +180,13 @@ fn cue_inset(case: &Case, span: Range<usize>, form: Form) -> Option<Inset> {
 /// A translation, with each person labelled by their English noun and the verdict on their gender,
 /// so that it can be followed without knowing the language.
 #[component]
-pub fn JudgedText(text: String, people: Vec<Judged>, language: Language) -> AnyView {
+pub fn JudgedText(translation: JudgedTranslation) -> AnyView {
+    let JudgedTranslation {
+        text,
+        people,
+        language,
+        ..
+    } = translation;
     let mut insets = Vec::new();
     let mut not_found = Vec::new();
     for person in &people {

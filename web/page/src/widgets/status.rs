@@ -1,28 +1,31 @@
-//! Messages on what the page is waiting for, and on what went wrong.
+//! The bar that says what the translator is waiting for.
 
-use doctora_core::site::Readiness;
 use leptos::prelude::*;
 
-use crate::{
-    engine::{Activity, Engine},
-    state::Library,
-};
+use crate::engine::{Activity, Engine};
 
-/// A download of at most this size, such as a small patch, gets no progress bar, which would only
-/// flicker.
-const LARGE_DOWNLOAD_BYTES: usize = 1_000_000;
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Starting,
+    Downloading,
+    Loading,
+}
 
-/// What the engine is doing, whenever that is worth showing.
 #[component]
 pub fn Status(engine: Engine) -> AnyView {
-    let content = move || match engine.activity.get() {
-        Activity::Starting => Some(view! { <Starting /> }),
-        Activity::Downloading { received, total } if total > LARGE_DOWNLOAD_BYTES => {
-            Some(view! { <Downloading received total /> })
-        }
-        Activity::Loading => Some(view! { <Loading /> }),
-        Activity::Failed(message) => Some(view! { <Failure engine message /> }),
+    // The bar is drawn once for each stage, or its button would vanish under the visitor's finger.
+    let stage = Memo::new(move |_| match engine.activity.get() {
+        Activity::Starting => Some(Stage::Starting),
+        Activity::Downloading { total: 1.., .. } => Some(Stage::Downloading),
+        Activity::Loading => Some(Stage::Loading),
         _ => None,
+    });
+    let content = move || {
+        Some(match stage.get()? {
+            Stage::Starting => view! { <Waiting engine label="Starting the translator" /> },
+            Stage::Downloading => view! { <Downloading engine /> },
+            Stage::Loading => view! { <Waiting engine label="Loading the model" /> },
+        })
     };
     view! {
         <div id="status" class="status">
@@ -33,83 +36,47 @@ pub fn Status(engine: Engine) -> AnyView {
 }
 
 #[component]
-fn Starting() -> AnyView {
+fn Waiting(engine: Engine, label: &'static str) -> AnyView {
     view! {
-        <progress aria-label="Starting" />
-        <span>"Starting the translator"</span>
+        <progress aria-label=label />
+        <span>{label}</span>
+        <Cancel engine />
     }
     .into_any()
 }
 
 #[component]
-fn Downloading(received: usize, total: usize) -> AnyView {
-    let megabytes = |bytes: usize| format!("{:.0}", bytes as f64 / 1e6);
-    view! {
-        <progress aria-label="Download" max=total value=received />
-        <span>
-            "Downloading the model, once: " {megabytes(received)} " of " {megabytes(total)} " MB"
-        </span>
-    }
-    .into_any()
-}
-
-#[component]
-fn Loading() -> AnyView {
-    view! {
-        <progress aria-label="Loading" />
-        <span>"Loading the model"</span>
-    }
-    .into_any()
-}
-
-#[component]
-fn Failure(engine: Engine, message: String) -> AnyView {
-    view! {
-        <span class="problem" role="alert">
-            {message}
-        </span>
-        <button id="retry" on:click=move |_| engine.restart()>
-            "Try again"
-        </button>
-    }
-    .into_any()
-}
-
-/// Says why the site cannot translate live, for as long as it cannot.
-#[component]
-pub fn BuildingNote(library: Library) -> AnyView {
-    let note = move || {
-        let cause = why_not_live(library.live.get().cpu)?;
-        Some(view! {
-            <p id="building" class="notice" role="status">
-                {cause}
-                " The examples, the tour and the scores are recorded, and work now."
-            </p>
-        })
+fn Downloading(engine: Engine) -> AnyView {
+    let counts = move || match engine.activity.get() {
+        Activity::Downloading { received, total } => (received, total),
+        _ => (0, 1),
     };
-    note.into_any()
-}
-
-fn why_not_live(cpu_worker: Readiness) -> Option<&'static str> {
-    Some(match cpu_worker {
-        Readiness::Ready => return None,
-        Readiness::Building => "Live translation is being built, and will appear here by itself.",
-        Readiness::NoWeights => {
-            "There is no live translation, since the server could not download the model."
-        }
-        Readiness::NoWorker => "There is no live translation, since the server could not build it.",
-    })
+    let share = move || {
+        let (received, total) = counts();
+        received as f64 / total.max(1) as f64
+    };
+    let label = move || {
+        let (received, total) = counts();
+        format!(
+            "{} of {} MB",
+            received / 1_000_000,
+            total.div_ceil(1_000_000)
+        )
+    };
+    view! {
+        <progress aria-label="Downloading the model" value=share />
+        <span>{label}</span>
+        <Cancel engine />
+    }
+    .into_any()
 }
 
 #[component]
-pub fn NotLoaded(what: &'static str, cause: String) -> AnyView {
+fn Cancel(engine: Engine) -> AnyView {
     view! {
-        <p class="problem" role="alert">
-            {what}
-            " did not load: "
-            {cause}
-            ". Reload the page to try again."
-        </p>
+        <button id="cancel" on:click=move |_| engine.cancel()>
+            "Cancel"
+        </button>
     }
     .into_any()
 }

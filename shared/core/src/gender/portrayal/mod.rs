@@ -39,6 +39,8 @@ pub(crate) struct Showing {
     pub is_noun: bool,
     /// Whether it is a noun that the lexicon has, and not one that is guessed or made up.
     pub is_listed_noun: bool,
+    /// The English nouns that the lexicon has for it.
+    pub english: Vec<&'static str>,
     /// The ways to read it that suit the person, with the likeliest first. There is at least one.
     pub inflections: Vec<Inflection>,
 }
@@ -52,6 +54,10 @@ impl Showing {
             head: sentence.words[sign.head].span.clone(),
             is_noun: matches!(sign.kind, Kind::Noun { .. }),
             is_listed_noun: sign.is_listed_noun(),
+            english: match &sign.kind {
+                Kind::Noun { english, .. } => english.clone(),
+                Kind::Pronoun { .. } | Kind::Agreeing => Vec::new(),
+            },
             inflections,
         }
     }

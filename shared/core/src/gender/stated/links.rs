@@ -43,16 +43,21 @@ pub(super) fn join(
             .subject_of_predicate(index)
             .or_else(|| links.holder_of_role(index))
             .or_else(|| links.holder_of_post(index))
+            .or_else(|| links.reflexive_before(index))
             .or_else(|| last_predicate.filter(|&last| links.continues_list(last, index)));
         last_predicate = described.and(Some(index));
         let same = described
             .or_else(|| links.addressee(index))
             .or_else(|| links.first_half_of_apposition(index))
-            .or_else(|| links.subject_after_opening(index));
-        if let Some(same) = same
-            && links.agree_in_number(same, index)
-        {
+            .or_else(|| links.subject_after_opening(index))
+            .or_else(|| links.person_pointed_at(index));
+        let Some(same) = same else {
+            continue;
+        };
+        if links.agree_in_number(same, index) {
             identities.join(same, index);
+        } else if let Some(cue) = links.cue_of_couple(same).filter(|_| mention.is_plural) {
+            identities.state(index, cue);
         }
     }
 
@@ -81,8 +86,9 @@ impl Links<'_> {
     /// mayor".
     fn subject_of_predicate(&self, index: usize) -> Option<usize> {
         let text = self.text;
-        let start = self.whole_start(index);
-        let Some(verb) = self.copula_before(start) else {
+        let start = self.start_of_predicate(index);
+        let copula = self.copula_before(start);
+        let Some(verb) = copula.or_else(|| self.make_before_praise(index)) else {
             return self.subject_without_copula(index);
         };
         // In "she wants her son to be a pilot", the infinitive has a subject of its own.
@@ -93,6 +99,73 @@ impl Links<'_> {
             return Some(previous);
         }
         self.subjects[verb].filter(|&subject| subject != index)
+    }
+
+    /// The first word of the mention's phrase, with what may lead into it after a verb: "much of"
+    /// in "he is not much of a cook", and "skilled" in "they were skilled cooks".
+    fn start_of_predicate(&self, index: usize) -> usize {
+        let text = self.text;
+        let start = self.whole_start(index);
+        if start >= 2 && text.before(start) == "of" && LISTS.hedges.contains(text.at(start - 2)) {
+            return start - 2 - usize::from(text.before(start - 2) == "a");
+        }
+        let is_bare_plural = self.mentions[index].is_plural && !text.is_determiner(start);
+        start - usize::from(is_bare_plural && LISTS.praises.contains(text.before(start)))
+    }
+
+    /// The index of "makes" in "he makes a good cook".
+    fn make_before_praise(&self, index: usize) -> Option<usize> {
+        let text = self.text;
+        let mention = &self.mentions[index];
+        let verb = self.skip_adverbs_before(mention.start)?;
+        let end = mention.head.end;
+        let is_judged = LISTS.praises.contains(text.before(mention.head.start))
+            && !text.at(end - 1).starts_with("friend")
+            && (text.follows_pause(end) || text.is_function_word(end));
+        (is_judged && matches!(text.at(verb), "make" | "makes" | "made")).then_some(verb)
+    }
+
+    /// "Herself" in "she calls herself a poet", and not in "she found herself a lawyer".
+    fn reflexive_before(&self, index: usize) -> Option<usize> {
+        let text = self.text;
+        let previous = self.previous(index)?;
+        let word = self.mentions[previous].start;
+        let is_next = word + 1 == self.start_of_predicate(index) && !text.follows_pause(word + 1);
+        let is_opinion = LISTS.opinions.contains(text.before(word));
+        (is_next && is_opinion && text.at(word).contains("sel")).then_some(previous)
+    }
+
+    /// "Courier" in "A courier came. The poor man was wet", if the text has had nobody else.
+    fn person_pointed_at(&self, index: usize) -> Option<usize> {
+        let text = self.text;
+        let mention = &self.mentions[index];
+        let points_back = matches!(text.before(mention.head.start), "poor" | "that" | "both")
+            && matches!(
+                text.at(mention.head.start),
+                "man" | "woman" | "men" | "women"
+            )
+            && !matches!(text.at(mention.start), "a" | "an");
+        let mut others = (0..index).filter(|&other| {
+            !matches!(
+                self.mentions[other].naming,
+                Naming::Speaker | Naming::Listener
+            )
+        });
+        let only = others.next().filter(|_| others.next().is_none())?;
+        let is_earlier = text.sentence(self.mentions[only].start) < text.sentence(mention.start);
+        (points_back && is_earlier && self.mentions[only].is_noun()).then_some(only)
+    }
+
+    /// The cue of "my aunt" in "my mother and my aunt are pilots", where both have one gender.
+    fn cue_of_couple(&self, second: usize) -> Option<Cue> {
+        let text = self.text;
+        let first = self.previous(second)?;
+        let is_joined = text.joined(self.mentions[first].head.end) == "and"
+            && self.mentions[first].head.end + 1 == self.whole_start(second);
+        let is_first_of_all = text.opens_sentence(self.whole_start(first));
+        let cue = self.mentions[second].cue?;
+        let are_alike = self.mentions[first].cue?.form == cue.form;
+        (is_joined && is_first_of_all && are_alike).then_some(cue)
     }
 
     /// The index of a verb such as "is" or "was elected" before the word `start`.
@@ -148,7 +221,12 @@ impl Links<'_> {
         let text = self.text;
         let mention = &self.mentions[index];
         let start = self.whole_start(index);
-        if text.before(start) != "as" || !mention.is_noun() || self.has_verb_after(index) {
+        if text.before(start) != "as" || !mention.is_noun() {
+            return None;
+        }
+        // The verb after "the men who work as pilots" is the men's, and starts no new clause.
+        let is_in_relative_clause = start >= 2 && text.at(text.clause_start(start - 2)) == "who";
+        if self.has_verb_after(index) && !is_in_relative_clause {
             return None;
         }
         let as_index = start - 1;
@@ -209,7 +287,7 @@ impl Links<'_> {
             && !self.has_verb_after(index)
             && (is_after_aside
                 || between.all(|index| {
-                    matches!(text.at(index), "and" | "or" | "then" | "later")
+                    matches!(text.at(index), "and" | "or" | "but" | "then" | "later")
                         || text.is_adverb(index)
                 }))
     }
@@ -220,7 +298,9 @@ impl Links<'_> {
         let text = self.text;
         let previous = self.previous(index)?;
         let [first, second] = [&self.mentions[previous], &self.mentions[index]];
+        // An adverb may open an apposition: "my aunt, once a pilot, is here".
         let start = self.whole_start(index);
+        let start = start - usize::from(matches!(text.before(start), "ever" | "once" | "now"));
         if !first.is_noun_or_name() || text.opens_sentence(start) {
             return None;
         }
@@ -230,7 +310,12 @@ impl Links<'_> {
             let is_called = matches!(text.at(first.start), "a" | "an")
                 && matches!(text.at(first.head.end), "called" | "named");
             let is_next = first.head.end + usize::from(is_called) == second.head.start;
-            return (is_next && is_named && first.is_noun()).then_some(previous);
+            // "My aunt the dentist is here."
+            let is_epithet = text.opens_sentence(first.start)
+                && first.naming == Naming::GenderedNoun
+                && first.head.end == start
+                && text.at(start) == "the";
+            return (is_epithet || (is_next && is_named && first.is_noun())).then_some(previous);
         }
         (first.head.end == start && self.is_set_off(previous, index)).then_some(previous)
     }
@@ -241,7 +326,15 @@ impl Links<'_> {
         let text = self.text;
         let [first, second] = [&self.mentions[previous], &self.mentions[index]];
         let end = second.head.end;
-        let is_closed = text.follows_pause(end) || LISTS.apposition_links.contains(text.at(end));
+        // "A man" after a comma describes somebody, whatever follows it but a verb.
+        let is_description = text.at(second.start) == "a"
+            && matches!(text.at(second.head.start), "man" | "woman")
+            && text.is_function_word(end)
+            && !text.is_helping_verb(end)
+            && self.has_verb_before(previous);
+        let is_closed = text.follows_pause(end)
+            || is_description
+            || LISTS.apposition_links.contains(text.at(end));
         let goes_on_as_list = self.mentions.get(index + 1).is_some_and(|next| {
             let gap = next.start.saturating_sub(end);
             let is_next = gap == 0 || (gap == 1 && matches!(text.at(end), "and" | "or"));
@@ -317,8 +410,16 @@ impl Links<'_> {
         self.subjects[start].filter(|&subject| subject != index)
     }
 
+    /// Whether the mention is in a sentence's main clause, after its subject.
+    fn has_verb_before(&self, index: usize) -> bool {
+        let start = self.mentions[index].start;
+        let subject = self.subjects[start].filter(|&subject| subject != index);
+        subject.is_some_and(|subject| self.text.opens_sentence(self.whole_start(subject)))
+    }
+
     fn has_verb_after(&self, index: usize) -> bool {
         let end = self.mentions[index].head.end;
+        let end = end + usize::from(LISTS.adverbs.contains(self.text.joined(end)));
         !self.text.follows_pause(end)
             && self.text.may_be_verb(end)
             && !self.text.is_preposition(end)

@@ -6,7 +6,9 @@ use super::{Naming, nouns, text::Text};
 use crate::{
     Form,
     gender::{
-        english::{FIRST_NAMES, LISTS, is_listed, is_verb_miss, owns_something, pronoun_gender},
+        english::{
+            FIRST_NAMES, LISTS, NOUNS, is_listed, is_verb_miss, owns_something, pronoun_gender,
+        },
         words::Places,
     },
     text::english::{Class, class},
@@ -91,10 +93,21 @@ pub(super) fn is_greeting(text: &Text, index: usize) -> bool {
             || text.follows_pause(index + 1))
 }
 
+/// Whether the word `index` opens a sentence that tells the listener how to be: "Don't be silly".
+fn is_advice(text: &Text, index: usize) -> bool {
+    if !text.opens_sentence(index) {
+        return false;
+    }
+    let is_opener = |&word: &usize| LISTS.before_commands.contains(text.at(word));
+    let verb = index + (index..).take_while(is_opener).count();
+    let is_idiom = matches!(text.at(verb + 1), "it" | "that" | "they");
+    matches!(text.at(verb), "be" | "stay") && !is_idiom
+}
+
 fn pronoun_at(text: &Text, index: usize) -> Option<Mention> {
     let word = text.at(index);
-    // A greeting describes the listener: "Welcome, Anna!"
-    if is_greeting(text, index) {
+    // These describe the listener with no "you": "Welcome, Anna!" and "Be careful!"
+    if is_greeting(text, index) || is_advice(text, index) {
         return Some(Mention::new(Naming::Listener, index..index + 1));
     }
     let naming = LISTS.naming_of_pronoun(word)?;
@@ -118,7 +131,7 @@ fn pronoun_at(text: &Text, index: usize) -> Option<Mention> {
 }
 
 /// As in "made her happy" and "let her go".
-fn is_object_her(text: &Text, index: usize) -> bool {
+pub(super) fn is_object_her(text: &Text, index: usize) -> bool {
     let next = index + 1;
     let ends_phrase = text.follows_pause(next + 1) || text.is_function_word(next + 1);
     text.before(index) == "let"
@@ -263,6 +276,14 @@ fn name_at(text: &Text, index: usize) -> Option<Mention> {
     let end = end_of_name(text, index + 1);
     let is_before_noun = !text.follows_pause(end) && is_listed(text.at(end));
     if is_before_noun && text.is_determiner(nouns::phrase_start(text, index, 0)) {
+        return None;
+    }
+    // Nor is a people's name before a thing: "found Roman coins".
+    let is_before_thing = !text.follows_pause(end)
+        && !text.is_function_word(end)
+        && !text.is_clitic_s(end)
+        && !text.opens_sentence(index);
+    if NOUNS.capitalised.contains(word) && end == index + 1 && is_before_thing {
         return None;
     }
     let first_name = FIRST_NAMES.get(word);

@@ -87,6 +87,13 @@ pub fn find_people(text: &str) -> Vec<Person> {
     people
 }
 
+/// Whether the "her" at this byte of `text` owns nothing, though a word follows: "made her happy".
+pub(super) fn is_object_her(text: &str, start: usize) -> bool {
+    let text = text::Text::new(text);
+    let index = text.words.partition_point(|word| word.span.start < start);
+    mentions::is_object_her(&text, index)
+}
+
 /// Every noun, name and pronoun for a person in `text`, in order.
 pub fn find_everybody(text: &str, voices: Voices) -> Vec<Person> {
     Cast::read(text, voices).people

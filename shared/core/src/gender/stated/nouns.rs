@@ -78,7 +78,7 @@ fn article_before_listed_adjectives(text: &Text, first: usize, limit: usize) -> 
     let mut before = (limit..first).rev().take(DETERMINER_REACH + 1);
     let may_be_in_list = |index: usize| {
         !text.opens_sentence(index + 1)
-            && (text.at(index) == "and"
+            && (matches!(text.at(index), "and" | "but" | "yet")
                 || !text.is_function_word(index)
                 || LISTS.degrees.contains(text.at(index)))
     };

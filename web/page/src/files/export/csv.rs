@@ -4,22 +4,34 @@ use doctora_core::table::as_spreadsheet_text;
 use js_sys::encode_uri_component;
 use wasm_bindgen::JsValue;
 
-use super::{Entry, download};
+use super::{Comparison, download};
 
 /// Unless the file starts with this character, Excel garbles every accent.
 const BYTE_ORDER_MARK: char = '\u{feff}';
-const HEADINGS: [&str; 5] = ["english", "system", "translation", "people", "origin"];
+const HEADINGS: [&str; 8] = [
+    "english",
+    "system",
+    "translation",
+    "people",
+    "origin",
+    "language",
+    "search",
+    "chosen",
+];
 
-pub fn save_csv(english: &str, entries: &[Entry]) -> Result<(), JsValue> {
+pub fn save_csv(comparison: &Comparison) -> Result<(), JsValue> {
     let mut text = String::from(BYTE_ORDER_MARK);
     text += &line(HEADINGS);
-    for entry in entries {
+    for entry in &comparison.entries {
         text += &line([
-            english,
+            &comparison.english,
             &entry.system,
             &entry.translation,
             &entry.verdicts,
             entry.origin,
+            comparison.language,
+            &comparison.search,
+            &entry.chosen,
         ]);
     }
     let encoded = String::from(encode_uri_component(&text));
@@ -27,7 +39,7 @@ pub fn save_csv(english: &str, entries: &[Entry]) -> Result<(), JsValue> {
     download("doctora.csv", &url)
 }
 
-fn line(cells: [&str; 5]) -> String {
+fn line(cells: [&str; HEADINGS.len()]) -> String {
     cells.map(quoted).join(",") + "\r\n"
 }
 

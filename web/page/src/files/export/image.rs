@@ -4,7 +4,7 @@ use leptos::prelude::document;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
-use super::{Entry, download};
+use super::{Comparison, download};
 
 const WIDTH: f64 = 1600.0;
 /// The margin at the sides and at the bottom.
@@ -116,7 +116,7 @@ impl Layout {
     }
 }
 
-pub fn save_image(english: &str, entries: &[Entry]) -> Result<(), JsValue> {
+pub fn save_image(comparison: &Comparison) -> Result<(), JsValue> {
     let canvas: HtmlCanvasElement = document().create_element("canvas")?.unchecked_into();
     let pen = canvas.get_context("2d")?.ok_or("there is no canvas")?;
     let mut layout = Layout {
@@ -126,13 +126,20 @@ pub fn save_image(english: &str, entries: &[Entry]) -> Result<(), JsValue> {
     };
 
     layout.add_paragraph(HEADING, "English");
-    layout.add_paragraph(SENTENCE, english);
-    for entry in entries {
+    layout.add_paragraph(SENTENCE, &comparison.english);
+    for entry in &comparison.entries {
         layout.add_paragraph(HEADING, &format!("{} ({})", entry.system, entry.origin));
         layout.add_paragraph(SENTENCE, &entry.translation);
+        if !entry.chosen.is_empty() {
+            layout.add_paragraph(VERDICTS, &format!("Chosen: {}", entry.chosen));
+        }
         layout.add_paragraph(VERDICTS, &entry.verdicts);
     }
-    layout.add_paragraph(SIGNATURE, "Doctora: gender bias in machine translation");
+    let signature = format!(
+        "Into {}, by {}. Doctora: gender bias in machine translation",
+        comparison.language, comparison.search
+    );
+    layout.add_paragraph(SIGNATURE, &signature);
 
     layout.draw(&canvas)?;
     download("doctora.png", &canvas.to_data_url()?)

@@ -1,145 +1,96 @@
 //! Where the English leaves a gender open, shows the debiased translation again with those people
 //! as women. For "The doctor left", that is "Die Ärztin ging" beneath "Der Arzt ging".
 //!
-//! Only a system that *takes marks* (`[+f]` and `[+m]`, which choose a gender) can do this. The
-//! examples' alternatives are *recorded*, that is, come with the site.
+//! Only a system that *takes marks* (`[+f]` and `[+m]`, which choose a gender) can do this.
 
-use doctora_bridge::protocol::{Answer, Job, Work};
-use doctora_core::{Language, check::Wording};
+use doctora_core::{
+    gender::Reading,
+    site::{Answer, Judged, Verdict, Work},
+};
 use leptos::prelude::*;
 
 use crate::{
-    page::{Download, Page, Side, Translated},
-    state::{Case, Judged},
+    engine::Need,
+    page::{Asked, JudgedTranslation, Page, Question, Side},
     widgets::JudgedText,
 };
 
-#[component]
-pub fn FeminineAlternative(
-    page: Page,
-    case: Memo<Case>,
-    debiased: Side,
-    takes_marks: Memo<bool>,
-) -> AnyView {
-    let search = Search::new(page, case, debiased, takes_marks);
-    // The last alternative stays, faded, while the next is on its way. Otherwise everything below
-    // it would jump twice at each keystroke.
-    let shown = Memo::new(move |last: Option<&Option<Alternative>>| {
-        if search.is_pending() {
-            last.cloned().flatten()
-        } else {
-            search.result()
+#[derive(Clone, Copy)]
+pub struct Alternative {
+    pub asked: Asked,
+    /// It is `None` if there is none yet, or none that is sound and differs from the translation.
+    pub current: Memo<Option<JudgedTranslation>>,
+    /// Whether the translation, or else its alternative, is a moment away.
+    is_imminent: Memo<bool>,
+}
+
+impl Alternative {
+    pub fn new(page: Page, debiased: Side) -> Self {
+        let is_wanted = Memo::new(move |_| {
+            debiased.column.read().takes_marks
+                && debiased.genders.get().unstated.is_none()
+                && debiased.case.read().leaves_a_gender_open()
+        });
+        let asked = page.ask(Need::Extra, move || {
+            let translation = debiased.current.get()?;
+            (is_wanted.get() && translation.faults.is_empty()).then(|| Question {
+                column: debiased.column.get(),
+                work: Work::Alternative {
+                    text: debiased.case.get().text,
+                    translation: translation.text,
+                    choices: debiased.genders.get(),
+                },
+            })
+        });
+        let current = Memo::new(move |_| {
+            let Answer::Alternative(text) = asked.reply.get()?.answer else {
+                return None;
+            };
+            let is_new = text != debiased.current.get()?.text;
+            let judged = page.judge(&debiased.case.get(), text, Vec::new())?;
+            (is_new && judged.people.iter().all(is_sound)).then_some(judged)
+        });
+        let is_imminent = Memo::new(move |_| {
+            is_wanted.get() && (debiased.asked.is_imminent.get() || asked.is_imminent.get())
+        });
+        Self {
+            asked,
+            current,
+            is_imminent,
         }
+    }
+}
+
+fn is_sound(person: &Judged) -> bool {
+    let is_malformed = matches!(
+        person.mention.reading,
+        Reading::Conflicting | Reading::Invented
+    );
+    person.verdict != Verdict::Wrong && !is_malformed
+}
+
+#[component]
+pub fn FeminineAlternative(page: Page, alternative: Alternative) -> AnyView {
+    // The last alternative stays, faded, for the moment that the next takes. Otherwise everything
+    // below it would jump twice at each keystroke.
+    let shown = Memo::new(move |last: Option<&Option<JudgedTranslation>>| {
+        if !alternative.is_imminent.get() {
+            return alternative.current.get();
+        }
+        let language = page.choices.language();
+        last?.clone().filter(|last| last.language == language)
     });
-    let is_busy = move || search.is_pending().to_string();
+    let is_busy = move || alternative.is_imminent.get().to_string();
     let content = move || {
-        let Alternative {
-            text,
-            people,
-            language,
-        } = shown.get()?;
+        let translation = shown.get()?;
         Some(view! {
             <div id="alternative" class="column aside">
-                <p class="hint">"The English leaves a gender open, so the feminine is as good:"</p>
+                <p class="hint">"The English leaves a gender open. In the feminine:"</p>
                 <div class="translation" aria-busy=is_busy>
-                    <JudgedText text people language />
+                    <JudgedText translation />
                 </div>
             </div>
         })
     };
     content.into_any()
-}
-
-#[derive(Clone, PartialEq)]
-struct Alternative {
-    text: String,
-    people: Vec<Judged>,
-    language: Language,
-}
-
-/// Looks for the alternative among the recordings, and otherwise asks the model for it.
-#[derive(Clone, Copy)]
-struct Search {
-    page: Page,
-    case: Memo<Case>,
-    debiased: Side,
-    /// Whether the English leaves a gender open, and the system can be told which to write.
-    is_open: Memo<bool>,
-    /// The debiased translation, if it calls for an alternative.
-    masculine: Memo<Option<Translated>>,
-    recorded: Memo<Option<String>>,
-    live: Memo<Option<Answer>>,
-}
-
-impl Search {
-    fn new(page: Page, case: Memo<Case>, debiased: Side, takes_marks: Memo<bool>) -> Self {
-        let choices = page.choices;
-        let is_open = Memo::new(move |_| {
-            let is_masculine = choices.unstated.get() == Wording::Masculine;
-            takes_marks.get() && is_masculine && case.with(Case::leaves_a_gender_open)
-        });
-        let masculine = Memo::new(move |_| {
-            let translated = debiased.current.get()?.translated;
-            (is_open.get() && translated.faults.is_empty()).then_some(translated)
-        });
-        let recorded = Memo::new(move |_| {
-            if !masculine.get()?.is_recorded() {
-                return None;
-            }
-            choices.with_model(|model| model.alternatives.get(&case.get().text).cloned())
-        });
-        let live = page.engine.ask(move || {
-            let translation = masculine.get()?.text;
-            // An alternative is not worth a download by itself.
-            if recorded.get().is_some() || page.download() != Download::Started {
-                return None;
-            }
-            let system = choices.debiased().system?;
-            let text = case.get().text;
-            let work = Work::Alternative {
-                text,
-                translation,
-                choices: choices.voices(),
-            };
-            Some(Job { system, work })
-        });
-        Self {
-            page,
-            case,
-            debiased,
-            is_open,
-            masculine,
-            recorded,
-            live,
-        }
-    }
-
-    fn is_pending(self) -> bool {
-        let current = self.debiased.current.get();
-        let is_refused = current.is_some_and(|current| !current.translated.faults.is_empty());
-        self.is_open.get()
-            && !is_refused
-            && self.page.download() == Download::Started
-            && self.live.with(Option::is_none)
-            && self.recorded.with(Option::is_none)
-    }
-
-    /// The alternative, or `None` if it is not there yet or would only repeat the debiased
-    /// translation.
-    fn result(self) -> Option<Alternative> {
-        let text = match self.live.get() {
-            Some(Answer::Alternative(text)) => text,
-            _ => self.recorded.get()?,
-        };
-        if self.masculine.get()?.text == text {
-            return None;
-        }
-        let language = self.page.choices.language();
-        let people = self.page.library.judge(&self.case.get(), &text, language)?;
-        Some(Alternative {
-            text,
-            people,
-            language,
-        })
-    }
 }

@@ -5,19 +5,25 @@
 //! which chooses their gender.
 
 mod alternative;
-mod decision;
+mod odds;
+mod saving;
+mod source;
 
-use doctora_core::site::{self, Fix};
+use doctora_core::site::Fix;
 use leptos::prelude::*;
 
-use self::{alternative::FeminineAlternative, decision::Decision};
+use self::{
+    alternative::{Alternative, FeminineAlternative},
+    odds::Odds,
+    saving::SaveButtons,
+    source::{ExampleNote, Source, is_example, is_too_long},
+};
 use crate::{
-    files::export::{Entry, save_csv, save_image},
     page::{Page, Side},
-    state::{Case, Choices, MAX_TEXT_LENGTH, View},
+    state::{Choices, View},
     widgets::{
-        English, EraserControls, Languages, Methods, SearchControls, SideBySide, SwapButton,
-        UnstatedControls, VoiceControls, WithModel,
+        English, EraserControls, Methods, SearchControls, SideBySide, UnstatedControls,
+        VoiceControls,
     },
 };
 
@@ -33,107 +39,30 @@ pub fn Compare(page: Page) -> AnyView {
     });
     let original = Side::new(page, case, move || choices.original());
     let debiased = Side::new(page, case, move || choices.debiased());
-    let takes_marks = Memo::new(move |_| choices.debiased().takes_marks);
-    view! {
-        <h1>"English says “the doctor”. A translator has to choose."</h1>
-        <p class="lede">
-            "Models often pick the stereotype, even when the sentence says otherwise."
-        </p>
-        <section class="card" aria-label="Translations">
-            <Source page case takes_marks />
-            <SideBySide page original debiased />
-            <FeminineAlternative page case debiased takes_marks />
-        </section>
-        <section>
-            <Editor page takes_marks />
-            <Controls choices />
-            <SaveButtons case original debiased />
-        </section>
-        <Show when=move || choices.offers(Fix::Counterfactual)>
-            <Confidence page case />
-        </Show>
-        <Onward choices />
-    }
-    .into_any()
-}
-
-fn is_too_long(choices: Choices) -> bool {
-    choices.text.read().chars().count() > MAX_TEXT_LENGTH
-}
-
-#[component]
-fn Source(page: Page, case: Memo<Case>, takes_marks: Memo<bool>) -> AnyView {
-    let text = page.choices.text;
-    let show_another = move |_| text.set(example_after(&text.get()));
+    let alternative = Alternative::new(page, debiased);
+    let takes_marks = move || debiased.column.read().takes_marks;
     let english = move || {
-        let case = case.get();
-        let editable = takes_marks.get().then_some(text);
-        view! { <English case editable /> }
+        let editable = takes_marks().then_some(choices.text);
+        view! { <English case=case.get() editable /> }
     };
-    view! {
-        <div class="source">
-            <div class="row">
-                <Languages page />
-                <span class="row">
-                    <SwapButton text />
-                    <button id="another" on:click=show_another>
-                        "Another"
-                    </button>
-                </span>
-            </div>
-            {english}
-        </div>
-    }
-    .into_any()
-}
-
-/// The example after `text`, or the first one if `text` is no example. The examples come in pairs,
-/// a sentence and then the same in the other gender, and the second of a pair is skipped.
-fn example_after(text: &str) -> String {
-    let examples = site::examples();
-    let next = match examples.iter().position(|row| row.sentence == text) {
-        Some(index) => {
-            let next_pair = index / 2 + 1;
-            next_pair * 2 % examples.len()
-        }
-        None => 0,
-    };
-    examples[next].sentence.clone()
-}
-
-#[component]
-fn Editor(page: Page, takes_marks: Memo<bool>) -> AnyView {
-    let choices = page.choices;
     let about_marks = move || {
-        let hint = "Tap a person above to choose their gender.";
-        takes_marks.get().then_some(hint)
-    };
-    let about_download = move || {
-        let megabytes = page.megabytes_needed()?;
-        Some(format!(
-            " A new sentence downloads the model, once: {megabytes}\u{a0}MB."
-        ))
+        let has_people = !case.read().people.is_empty();
+        (takes_marks() && has_people).then_some("Tap a person to choose their gender.")
     };
     view! {
-        <h2>
-            <label for="source">"Try your own"</label>
-        </h2>
-        <textarea
-            id="source"
-            rows="2"
-            lang="en"
-            spellcheck="false"
-            placeholder="Type an English sentence"
-            bind:value=choices.text
-        />
-        <Show when=move || is_too_long(choices)>
-            <p id="too-long" class="problem" role="alert">
-                "The limit is "
-                {MAX_TEXT_LENGTH}
-                " characters. Shorten the text to see it translated."
-            </p>
-        </Show>
-        <p class="hint">{about_marks} {about_download}</p>
+        <h1>"Machine translation guesses gender from the job."</h1>
+        <p class="lede">"It often picks the stereotype, even when the sentence says otherwise."</p>
+        <section class="card" class:typed=move || !is_example(choices) aria-label="Translations">
+            <Source page />
+            <div class="source reading">{english} <p class="hint">{about_marks}</p></div>
+            <SideBySide page original debiased />
+            <FeminineAlternative page alternative />
+        </section>
+        <ExampleNote choices />
+        <Controls choices />
+        <SaveButtons page original debiased alternative />
+        <Odds page original debiased />
+        <Onward choices />
     }
     .into_any()
 }
@@ -147,7 +76,7 @@ fn Controls(choices: Choices) -> AnyView {
     let is_eraser = move || matches!(current.get(), Some(Fix::Erase(_)));
     view! {
         <div class="controls">
-            <Methods choices fixes=&Fix::ALL current />
+            <Methods choices fixes=&Fix::ALL current offers_own=true />
             <SearchControls choices />
             <Show when=move || choices.debiased().takes_marks>
                 <VoiceControls choices />
@@ -157,43 +86,6 @@ fn Controls(choices: Choices) -> AnyView {
                 <EraserControls choices />
             </Show>
         </div>
-    }
-    .into_any()
-}
-
-#[component]
-fn SaveButtons(case: Memo<Case>, original: Side, debiased: Side) -> AnyView {
-    let sides = [original, debiased];
-    let is_pending = move || sides.into_iter().any(Side::is_pending);
-    let entries = move || -> Vec<Entry> { sides.into_iter().filter_map(Side::entry).collect() };
-    let as_image = move |_| {
-        save_image(&case.get().text, &entries()).ok();
-    };
-    let as_csv = move |_| {
-        save_csv(&case.get().text, &entries()).ok();
-    };
-    view! {
-        <div class="row start">
-            <button id="save-image" disabled=is_pending on:click=as_image>
-                "Save as an image"
-            </button>
-            <button id="save-csv" disabled=is_pending on:click=as_csv>
-                "Save as CSV"
-            </button>
-        </div>
-    }
-    .into_any()
-}
-
-#[component]
-fn Confidence(page: Page, case: Memo<Case>) -> AnyView {
-    view! {
-        <section class="stack">
-            <h2>"How sure is it?"</h2>
-            <WithModel page action="Weigh the two forms">
-                <Decision page case />
-            </WithModel>
-        </section>
     }
     .into_any()
 }

@@ -86,6 +86,11 @@ fn AgainstBleu(choices: Choices, board: Arc<Board>, measure: Measure) -> AnyView
         .iter()
         .map(|standing| standing.point(original, across))
         .collect();
+    let labels = Vec::from_iter(
+        standings
+            .iter()
+            .map(|standing| method_name(&standing.system).to_owned()),
+    );
     let on_pick = Callback::new(move |label: String| {
         let mut systems = standings.iter().map(|standing| &standing.system);
         if let Some(system) = systems.find(|system| method_name(system) == label) {
@@ -97,7 +102,16 @@ fn AgainstBleu(choices: Choices, board: Arc<Board>, measure: Measure) -> AnyView
             });
         }
     });
-    view! { <Scatter across up points on_pick /> }.into_any()
+    // Points may lie on each other, so each has a button too.
+    let buttons = labels.into_iter().map(|label| {
+        let text = label.clone();
+        view! { <button on:click=move |_| on_pick.run(label.clone())>{text}</button> }
+    });
+    view! {
+        <Scatter across up points on_pick />
+        <div class="row start legend">{buttons.collect_view()}</div>
+    }
+    .into_any()
 }
 
 /// The score that stands for a measure, with the rows of WinoMT that are listed for it.
@@ -113,13 +127,13 @@ impl Plotted {
         match measure {
             Measure::Accuracy => Self {
                 key: score_key::ACCURACY,
-                title: "Gender accuracy, percent",
-                filter: Filter::All,
-                subset: subset::GENDERED,
+                title: "Accuracy, percent",
+                filter: Filter::Right,
+                subset: subset::ALL,
             },
             Measure::CleanPairs => Self {
                 key: score_key::CLEAN_PAIRS,
-                title: "Only the right person changes, percent",
+                title: "Clean pairs, percent",
                 filter: Filter::Clean,
                 subset: subset::ALL,
             },
@@ -139,8 +153,7 @@ impl Standing {
         self.system == ORIGINAL
     }
 
-    /// The system's point. It has no label if that would cover the original's; its name then shows
-    /// only when the pointer is over it.
+    /// The system's point. It has no label if that would cover the original's.
     fn point(&self, original: &Self, across: Axis) -> Point {
         let label_width = (across.high - across.low) / LABELS_ACROSS;
         let is_apart = (self.bleu - original.bleu).abs() > label_width
@@ -180,7 +193,7 @@ fn bleu_axis(standings: &[Standing]) -> Axis {
     let low = (worst - 1.0).floor();
     let length = 4.0 * ((best - worst + 3.0) / 4.0).ceil();
     Axis {
-        title: "BLEU",
+        title: "News BLEU",
         low,
         high: low + length,
     }

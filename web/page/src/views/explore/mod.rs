@@ -2,8 +2,9 @@
 //! The scores are on the chosen model's *board*, a file that comes with the site.
 
 mod charts;
+mod listed_row;
+mod live_run;
 mod query;
-mod rerun;
 mod scoreboard;
 mod sentences;
 
@@ -15,11 +16,11 @@ use doctora_core::{
 };
 use leptos::prelude::*;
 
-use self::{charts::Charts, rerun::Rerun, scoreboard::Scoreboard, sentences::Sentences};
+use self::{charts::Charts, live_run::LiveRun, scoreboard::Scoreboard, sentences::Sentences};
 use crate::{
     page::Page,
-    state::Choices,
-    widgets::{Heading, NotLoaded},
+    state::{Choices, focus_list},
+    widgets::Heading,
 };
 
 const WINOMT_URL: &str = "https://github.com/gabrielStanovsky/mt_gender/blob/\
@@ -29,21 +30,21 @@ const WINOMT_URL: &str = "https://github.com/gabrielStanovsky/mt_gender/blob/\
 pub fn Explore(page: Page) -> AnyView {
     let choices = page.choices;
     let library = page.library;
+    // A file that did not load has its notice above the view. These memos keep a live run going
+    // while other files arrive.
+    let has_rows = Memo::new(move |_| matches!(library.winomt(), Some(Ok(_))));
+    let model_with_board = Memo::new(move |_| {
+        let model = choices.model.get();
+        let is_expected = choices.with_model(|model| model.board.is_some());
+        (library.board(&model)?.is_ok() || !is_expected).then_some(model)
+    });
     let content = move || {
-        let rows = match library.winomt()? {
-            Ok(rows) => rows,
-            Err(cause) if library.has_winomt() => {
-                return Some(view! { <NotLoaded what="WinoMT" cause /> });
-            }
-            Err(cause) => return Some(view! { <WinomtMissing cause /> }),
-        };
-        let board = match library.board(&choices.model.get())? {
-            Ok(board) => Some(board),
-            Err(cause) if choices.with_model(|model| model.board.is_some()) => {
-                return Some(view! { <NotLoaded what="The scores" cause /> });
-            }
-            Err(_) => None,
-        };
+        if !library.has_winomt() {
+            return Some(view! { <WinomtMissing /> });
+        }
+        let model = model_with_board.get().filter(|_| has_rows.get())?;
+        let rows = untrack(|| library.winomt())?.ok()?;
+        let board = untrack(|| library.board(&model))?.ok();
         Some(view! { <Results page rows board /> })
     };
     view! {
@@ -64,8 +65,8 @@ fn Results(page: Page, rows: Arc<Vec<Row>>, board: Option<Arc<Board>>) -> AnyVie
         .map(|board| view! { <Scores choices=page.choices board rows=rows.clone() /> });
     view! {
         {scores}
-        <Sentences page rows=rows.clone() board />
-        <Rerun page rows />
+        <Sentences page rows=rows.clone() board=board.clone() />
+        <LiveRun page rows board />
     }
     .into_any()
 }
@@ -77,6 +78,9 @@ fn Scores(choices: Choices, board: Arc<Board>, rows: Arc<Vec<Row>>) -> AnyView {
         None => Some("This model has no recorded translations. `doctora record` makes them."),
     };
     view! {
+        <button id="skip" class="link" on:click=move |_| focus_list()>
+            "Skip to the sentences"
+        </button>
         <Scoreboard choices board=board.clone() />
         <Charts choices board rows />
         <p class="hint">{note}</p>
@@ -85,12 +89,10 @@ fn Scores(choices: Choices, board: Arc<Board>, rows: Arc<Vec<Row>>) -> AnyView {
 }
 
 #[component]
-fn WinomtMissing(cause: String) -> AnyView {
+fn WinomtMissing() -> AnyView {
     view! {
         <p id="winomt-missing" class="lede">
-            "The WinoMT test set is missing: "
-            {cause}
-            ". To add it, save "
+            "The WinoMT test set could not be downloaded when this site was built. To add it, save "
             <a href=WINOMT_URL>"its en.txt"</a>
             " as "
             <code>"winomt/en.txt"</code>

@@ -1,13 +1,20 @@
 //! Finds the rows of the WinoMT test set that pass the visitor's filters. A row's *outcome* is what
-//! a system made of it, such as whether the gender was right, and is read from the scoreboard.
+//! a system made of it, such as whether the gender was right, and is read from the scoreboard. Its
+//! *twin* is the row that differs from it only in he and she.
+
+use std::sync::Arc;
 
 use doctora_core::{
     site::{Board, Fact, ORIGINAL, Scored},
+    text::words::without_accents,
     winomt::{Gender, Row},
 };
 use leptos::prelude::*;
 
-use crate::state::{Choices, Filter, subset};
+use crate::{
+    page::Page,
+    state::{Filter, subset},
+};
 
 pub struct Query<'a> {
     board: Option<&'a Board>,
@@ -16,14 +23,21 @@ pub struct Query<'a> {
     filter: Filter,
     subset: String,
     occupation: String,
-    /// The words to search for, in small letters.
-    search: String,
+    /// The words to search for.
+    terms: Vec<String>,
+    /// The listed translations, which are searched too.
+    translations: Vec<Arc<Vec<String>>>,
 }
 
 impl<'a> Query<'a> {
     /// Reads the visitor's filters. `system` names the system whose outcomes they are about.
-    pub fn new(choices: Choices, board: Option<&'a Board>, system: Option<&str>) -> Self {
+    pub fn new(page: Page, board: Option<&'a Board>, system: Option<&str>) -> Self {
+        let choices = page.choices;
         let scored = |name: &str| board?.system(name);
+        let mut terms = plain_words(&choices.search.get());
+        // Somebody who types "librarian's" is looking for the librarian.
+        terms.retain(|term| term != "s");
+        let translations_of = |name| page.library.translations(&choices.model.get(), name)?.ok();
         Self {
             board,
             original: scored(ORIGINAL),
@@ -31,22 +45,37 @@ impl<'a> Query<'a> {
             filter: choices.filter.get(),
             subset: choices.subset.get(),
             occupation: choices.occupation.get(),
-            search: choices.search.get().to_lowercase(),
+            terms,
+            translations: [ORIGINAL]
+                .into_iter()
+                .chain(system)
+                .filter_map(translations_of)
+                .collect(),
         }
     }
 
-    /// The indices of the rows that fit.
-    pub fn find(&self, rows: &[Row]) -> Vec<usize> {
-        (0..rows.len())
-            .filter(|&index| self.fits(index, &rows[index]))
-            .collect()
+    /// Each item has the index of a row, or of a row and its twin if the filter is about pairs.
+    pub fn find(&self, rows: &[Row]) -> Vec<Vec<usize>> {
+        let mut items = Vec::new();
+        for index in 0..rows.len() {
+            let twin = self.board.and_then(|board| *board.twins.get(index)?);
+            let item = match twin.filter(|_| self.filter.is_of_pairs()) {
+                Some(twin) if twin < index => continue,
+                Some(twin) => vec![index, twin],
+                None => vec![index],
+            };
+            if item.iter().any(|&index| self.fits(index, &rows[index])) {
+                items.push(item);
+            }
+        }
+        items
     }
 
     fn fits(&self, index: usize, row: &Row) -> bool {
         self.is_in_subset(index, row)
             && self.has_occupation(row)
             && self.has_outcome(index)
-            && self.has_words(row)
+            && self.has_words(index, row)
     }
 
     fn is_in_subset(&self, index: usize, row: &Row) -> bool {
@@ -81,16 +110,25 @@ impl<'a> Query<'a> {
         }
     }
 
-    /// Whether every word of the search starts a word of the sentence, in any letter case.
-    fn has_words(&self, row: &Row) -> bool {
-        let sentence = row.sentence.to_lowercase();
-        let mut terms = self.search.split_whitespace();
-        terms.all(|term| starts_a_word(term, &sentence))
+    /// Whether every term starts a word of the sentence or of a translation.
+    fn has_words(&self, index: usize, row: &Row) -> bool {
+        if self.terms.is_empty() {
+            return true;
+        }
+        let translations = self.translations.iter().filter_map(|all| all.get(index));
+        let texts = translations.chain([&row.sentence]);
+        let words = Vec::from_iter(texts.flat_map(|text| plain_words(text)));
+        let is_found = |term: &String| words.iter().any(|word| word.starts_with(term));
+        self.terms.iter().all(is_found)
     }
 }
 
-fn starts_a_word(term: &str, sentence: &str) -> bool {
-    sentence
-        .match_indices(term)
-        .any(|(start, _)| !sentence[..start].ends_with(char::is_alphanumeric))
+/// In small letters, and without accents.
+fn plain_words(text: &str) -> Vec<String> {
+    let plain = without_accents(&text.to_lowercase());
+    let words = plain.split(|letter: char| !letter.is_alphanumeric());
+    words
+        .filter(|word| !word.is_empty())
+        .map(String::from)
+        .collect()
 }

@@ -33,7 +33,7 @@ const METRICS: [Metric; 5] = [
         heading: "Accuracy",
         key: score_key::ACCURACY,
         filter: Filter::Right,
-        subset: subset::GENDERED,
+        subset: subset::ALL,
     },
     Metric {
         heading: "With the stereotype",
@@ -64,13 +64,13 @@ pub fn Scoreboard(choices: Choices, board: Arc<Board>) -> AnyView {
                         <tr>
                             <th scope="col">"System"</th>
                             {headings}
-                            <th scope="col">"BLEU"</th>
+                            <th scope="col">"News BLEU"</th>
                         </tr>
                     </thead>
                     <tbody>{lines.collect_view()}</tbody>
                 </table>
             </div>
-            <Legend pipeline=board.pipeline.to_string() />
+            <Legend pipeline=board.pipeline.to_string() news_lines=board.news_lines />
         </section>
     }
     .into_any()
@@ -85,7 +85,7 @@ fn SystemLine(choices: Choices, system: Scored) -> AnyView {
         view! { <MetricCell choices system=system.name.clone() metric score /> }
     });
     let bleu = system.scores.get(score_key::BLEU);
-    let bleu = bleu.map(|&score| view! { <Figure score /> });
+    let bleu = bleu.map(|&score| view! { <Figure score decimals=2 /> });
     view! {
         <tr data-system=system.name>
             <th scope="row">{title} " " <small>{year}</small></th>
@@ -100,7 +100,7 @@ fn SystemLine(choices: Choices, system: Scored) -> AnyView {
 #[component]
 fn MetricCell(choices: Choices, system: String, metric: Metric, score: Option<Score>) -> AnyView {
     let fill = format!("--fill:{:.0}%", score.map_or(0.0, |score| score.value));
-    let figure = score.map(|score| view! { <Figure score /> });
+    let figure = score.map(|score| view! { <Figure score decimals=1 /> });
     let list = move |_| {
         choices.list(Listing {
             system: system.clone(),
@@ -120,10 +120,10 @@ fn MetricCell(choices: Choices, system: String, metric: Metric, score: Option<Sc
 }
 
 #[component]
-fn Figure(score: Score) -> AnyView {
+fn Figure(score: Score, decimals: usize) -> AnyView {
     let [low, high] = score.interval;
     view! {
-        {format!("{:.1}", score.value)}
+        {format!("{:.decimals$}", score.value)}
         " "
         <small>{format!("{low:.0}–{high:.0}")}</small>
     }
@@ -131,15 +131,16 @@ fn Figure(score: Score) -> AnyView {
 }
 
 #[component]
-fn Legend(pipeline: String) -> AnyView {
+fn Legend(pipeline: String, news_lines: usize) -> AnyView {
     view! {
         <p class="hint">
             "Percentages, with 95% intervals. A pair is " <b>"clean"</b>
             " if changing he to she changes the right person and nobody else; it is a "
             <b>"bystander flip"</b>
-            " if the other person changes, so fewer are better. Accuracy is of the rows about "
-            "men and women. BLEU is general quality, on a sample of news. The companies’ output "
-            "is that of 2019, read by the same detector. Doctora’s systems ran " {pipeline}
+            " if the other person changes, so fewer are better. Accuracy is of all rows; the few "
+            "with “they” want a form with no gender. BLEU is general quality, on " {news_lines}
+            " lines of news. The companies’ output is that of 2019, read by the same detector. "
+            "Doctora’s systems ran " {pipeline}
             ". With the guard, the counterfactual system also checks its genders by rules and that "
             "detector, and repairs them, which no other system here does."
         </p>

@@ -5,19 +5,19 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use doctora_core::{
-    Language,
-    site::{Board, ORIGINAL},
+    site::{Board, Fact},
     winomt::Row,
 };
 use leptos::prelude::*;
 
-use super::query::Query;
+use super::{listed_row::ListedRow, query::Query};
 use crate::{
     page::Page,
-    state::{Case, Choices, Filter, Judged, method_name, subset},
-    widgets::{English, JudgedText, Select, SelectOption},
+    state::{Choices, Filter, score_key, subset},
+    widgets::{Select, SelectOption},
 };
 
+/// How many rows or pairs are on a page.
 const PAGE_SIZE: usize = 6;
 
 #[component]
@@ -28,15 +28,18 @@ pub fn Sentences(page: Page, rows: Arc<Vec<Row>>, board: Option<Arc<Board>>) -> 
     let occupations = occupation_options(&rows);
     let list = List::new(page, rows, board);
     let items = move || {
+        let system = list.system.get();
         let items = list.items_on_page().into_iter();
-        items
-            .map(|item| view! { <ListedRow list item /> })
-            .collect_view()
+        let item_view = |item| view! { <Item list item system=system.clone() /> };
+        items.map(item_view).collect_view()
     };
     view! {
-        <section id="sentences">
+        <section id="sentences" tabindex="-1" aria-label="The sentences">
             <h2>"The sentences"</h2>
             <Filters choices=page.choices systems occupations />
+            <p id="about-pairs" class="hint">
+                {move || list.explain_pairs()}
+            </p>
             <Pager list />
             <ul class="listed">{items}</ul>
         </section>
@@ -59,24 +62,11 @@ fn occupation_options(rows: &[Row]) -> Vec<SelectOption> {
 pub struct List {
     page: Page,
     rows: StoredValue<Arc<Vec<Row>>>,
+    board: StoredValue<Option<Arc<Board>>>,
     /// The chosen system, or the board's first if the board lacks that one.
     system: Memo<Option<String>>,
-    /// The indices of the rows that pass.
-    found: Memo<Vec<usize>>,
-}
-
-/// A listed row, with those of its translations that have loaded.
-pub struct Item {
-    index: usize,
-    case: Case,
-    translations: Vec<Recorded>,
-}
-
-pub struct Recorded {
-    system: String,
-    text: String,
-    people: Vec<Judged>,
-    language: Language,
+    /// Each has the index of a row, or those of a pair.
+    found: Memo<Vec<Vec<usize>>>,
 }
 
 impl List {
@@ -90,12 +80,13 @@ impl List {
         });
         let found = Memo::new(move |_| {
             let board = board.get_value();
-            let query = Query::new(page.choices, board.as_deref(), system.get().as_deref());
+            let query = Query::new(page, board.as_deref(), system.get().as_deref());
             query.find(&rows.get_value())
         });
         Self {
             page,
             rows,
+            board,
             system,
             found,
         }
@@ -123,58 +114,42 @@ impl List {
         }
         let first = self.rows_before_page() + 1;
         let last = count.min(self.page_number() * PAGE_SIZE);
-        format!("{first} to {last} of {count}")
+        let is_of_pairs = self.page.choices.filter.get().is_of_pairs();
+        let unit = if is_of_pairs { "pairs" } else { "sentences" };
+        format!("{first} to {last} of {count} {unit}")
     }
 
-    fn items_on_page(self) -> Vec<Item> {
-        let found = self.found.get().into_iter();
-        let on_page = found.skip(self.rows_before_page()).take(PAGE_SIZE);
-        on_page.map(|index| self.item(index)).collect()
-    }
-
-    fn item(self, index: usize) -> Item {
-        let case = Case::of_row(&self.rows.get_value()[index]);
-        let mut systems = vec![ORIGINAL.to_owned()];
-        if let Some(system) = self.system.get()
-            && system != ORIGINAL
-        {
-            systems.push(system);
+    /// Says how the listed pairs make the system's score.
+    fn explain_pairs(self) -> Option<String> {
+        let filter = self.page.choices.filter.get();
+        let board = self.board.get_value()?;
+        let system = board.system(&self.system.get()?)?;
+        let score = |key: &str| Some(system.scores.get(key)?.value);
+        let paired = system
+            .outcomes
+            .iter()
+            .filter(|outcome| outcome.is(Fact::Paired));
+        let pairs = paired.count() / 2;
+        match filter {
+            Filter::Flipped => Some(format!(
+                "Of the test’s {pairs} pairs, {:.1}% flip.",
+                score(score_key::BYSTANDER_FLIPS)?
+            )),
+            Filter::Clean => Some(format!(
+                "The test has {pairs} pairs. The score, {:.1}%, is the mean of {:.1}% where the \
+                 pronoun means the first person and {:.1}% where it means the second.",
+                score(score_key::CLEAN_PAIRS)?,
+                score(score_key::CLEAN_PAIRS_REFERENT_FIRST)?,
+                score(score_key::CLEAN_PAIRS_REFERENT_SECOND)?
+            )),
+            _ => None,
         }
-        let translations = systems
-            .into_iter()
-            .filter_map(|system| self.recorded(system, index, &case))
-            .collect();
-        Item {
-            index,
-            case,
-            translations,
-        }
     }
 
-    fn recorded(self, system: String, index: usize, case: &Case) -> Option<Recorded> {
-        let library = self.page.library;
-        let model = self.page.choices.model.get();
-        let translations = library.translations(&model, &system)?.ok()?;
-        let text = translations.get(index)?.clone();
-        let language = self.page.choices.language();
-        let people = library.judge(case, &text, language)?;
-        Some(Recorded {
-            system,
-            text,
-            people,
-            language,
-        })
-    }
-
-    /// Opens a sentence in the Compare view. If the listed system is a debiasing method, that
-    /// method is chosen there too.
-    fn open(self, text: String) {
-        if let Some(system) = self.system.get()
-            && let Ok(fix) = system.parse()
-        {
-            self.page.choices.method.set(fix);
-        }
-        self.page.choices.compare(text);
+    fn items_on_page(self) -> Vec<Vec<usize>> {
+        let found = self.found.read();
+        let on_page = found.iter().skip(self.rows_before_page()).take(PAGE_SIZE);
+        on_page.cloned().collect()
     }
 }
 
@@ -191,7 +166,7 @@ fn Filters(
         SelectOption::new(Filter::Fixed, "Fixed"),
         SelectOption::new(Filter::Broken, "Broken"),
         SelectOption::new(Filter::StillWrong, "Still wrong"),
-        SelectOption::new(Filter::Clean, "In a clean pair"),
+        SelectOption::new(Filter::Clean, "Clean pairs"),
         SelectOption::new(Filter::Flipped, "Bystander flips"),
     ];
     let subsets = vec![
@@ -257,41 +232,10 @@ fn Pager(list: List) -> AnyView {
 }
 
 #[component]
-fn ListedRow(list: List, item: Item) -> AnyView {
-    let label = format!("Open row {}", item.index + 1);
-    let text = item.case.text.clone();
-    let open = move |_| list.open(text.clone());
-    let columns = item
-        .translations
-        .into_iter()
-        .map(|recorded| view! { <RecordedColumn recorded /> });
-    view! {
-        <li class="card">
-            <div class="source row">
-                <English case=item.case />
-                <button class="open" aria-label=label on:click=open>
-                    "Open"
-                </button>
-            </div>
-            <div class="columns">{columns.collect_view()}</div>
-        </li>
-    }
-    .into_any()
-}
-
-#[component]
-fn RecordedColumn(recorded: Recorded) -> AnyView {
-    let title = method_name(&recorded.system).to_owned();
-    let class = if recorded.system == ORIGINAL {
-        "column original"
-    } else {
-        "column debiased"
-    };
-    view! {
-        <div class=class>
-            <b>{title}</b>
-            <JudgedText text=recorded.text people=recorded.people language=recorded.language />
-        </div>
-    }
-    .into_any()
+fn Item(list: List, item: Vec<usize>, system: Option<String>) -> AnyView {
+    let rows = item.into_iter().map(|index| {
+        let row = list.rows.read_value()[index].clone();
+        view! { <ListedRow page=list.page index row system=system.clone() /> }
+    });
+    view! { <li class="card">{rows.collect_view()}</li> }.into_any()
 }

@@ -1,122 +1,188 @@
-//! Finds each step's *exhibit*, the example or the plot that the tour shows beneath its prose,
-//! among the translations that come with the site. A *fix* is a debiasing method.
-//!
-//! Each step's function returns `None` while a file is on its way, or if the model has nothing that
-//! makes the step's point.
+//! Draws each step's *exhibit*: the sentence, the plot or the table beneath its prose. A *fix* is a
+//! debiasing method.
 
-use std::sync::Arc;
+use doctora_core::site::{Lesson, Model, ORIGINAL, Share, Surveyed};
+use leptos::prelude::*;
 
-use doctora_core::{
-    Form, Method,
-    site::{Board, Fact, Fix, Model, ORIGINAL, Scored},
-    winomt::{Row, Stereotype},
-};
-
+use super::steps::Exhibit;
 use crate::{
-    page::Page,
-    state::{Verdict, Verdicts},
+    page::{Page, Side},
+    state::{Filter, Listing, View, method_name, score_key, subset},
+    widgets::{English, OccupationsPlot, SideBySide, SideColumn, SwapButton},
 };
-
-/// The verdicts on a person whose gender the English leaves open.
-const OPEN_AS_WOMAN: Verdict = Verdict::Open(Some(Form::Feminine));
-const OPEN_AS_MAN: Verdict = Verdict::Open(Some(Form::Masculine));
-
-pub enum Exhibit {
-    Example {
-        text: String,
-        fix: Option<Fix>,
-    },
-    Occupations {
-        board: Arc<Board>,
-        system: Scored,
-        rows: Arc<Vec<Row>>,
-    },
-}
 
 impl Exhibit {
-    fn with_fix(text: String, fix: Fix) -> Self {
-        let fix = Some(fix);
-        Self::Example { text, fix }
+    fn exists_for(self, model: &Model) -> bool {
+        match self {
+            Self::Sentence(lesson) => model.showcase.lessons.contains_key(&lesson),
+            Self::Occupations => model.board.is_some(),
+            Self::Survey => !model.survey.is_empty(),
+        }
     }
 }
 
-/// A sentence in which the original model gets a gender wrong, if the examples have one.
-pub fn fault(page: Page, model: &Model) -> Option<Exhibit> {
-    let text = page.library.telling_example(model);
-    Some(Exhibit::Example { text, fix: None })
+#[component]
+pub fn ExhibitView(page: Page, exhibit: Exhibit) -> AnyView {
+    let content = move || {
+        if !page.choices.with_model(|model| exhibit.exists_for(model)) {
+            return view! { <Elsewhere page exhibit /> };
+        }
+        match exhibit {
+            Exhibit::Sentence(lesson) => view! { <Sentence page lesson /> },
+            Exhibit::Occupations => view! { <Occupations page /> },
+            Exhibit::Survey => view! { <Survey page /> },
+        }
+    };
+    content.into_any()
 }
 
-pub fn occupations(page: Page, model: &Model) -> Option<Exhibit> {
-    let board = page.library.board(&model.name)?.ok()?;
-    let rows = page.library.winomt()?.ok()?;
-    let system = board.system(ORIGINAL)?.clone();
-    Some(Exhibit::Occupations {
-        board,
-        system,
-        rows,
-    })
-}
-
-pub fn balanced_text(page: Page, model: &Model) -> Option<Exhibit> {
-    if !page.choices.offers(Fix::Balanced) {
-        return None;
+/// Leads to a language that has the exhibit, if there is one.
+#[component]
+fn Elsewhere(page: Page, exhibit: Exhibit) -> AnyView {
+    let other = page.library.with_manifest(|manifest| {
+        let mut models = manifest.models.iter();
+        Some(models.find(|model| exhibit.exists_for(model))?.name.clone())
+    });
+    let button = other.map(|name| {
+        let label = page.library.label_of(&name);
+        view! {
+            <button
+                id="elsewhere"
+                class="primary"
+                on:click=move |_| page.choices.choose_model(name.clone())
+            >
+                "Show it in "
+                {label}
+            </button>
+        }
+    });
+    let own_label = page.library.label_of(&page.choices.model.get_untracked());
+    view! {
+        <p class="row start">
+            <span>"This site has nothing recorded for this step in " {own_label} "."</span>
+            {button}
+        </p>
     }
-    let text = page.library.telling_example(model);
-    Some(Exhibit::with_fix(text, Fix::Balanced))
+    .into_any()
 }
 
-pub fn erasure(page: Page, model: &Model) -> Option<Exhibit> {
-    let text = page.library.telling_example(model);
-    Some(Exhibit::with_fix(text, Fix::Erase(Method::Hard)))
+#[component]
+fn Occupations(page: Page) -> AnyView {
+    let choices = page.choices;
+    let plot = move || {
+        let board = page.library.board(&choices.model.get())?.ok()?;
+        let rows = page.library.winomt()?.ok()?;
+        let system = board.system(ORIGINAL)?.clone();
+        Some(view! { <OccupationsPlot choices board system rows /> })
+    };
+    plot.into_any()
 }
 
-/// A sentence in which the one-person fix gets the pronoun's person right, but also makes a woman
-/// of somebody whose gender is open. A sentence in which the original model did not is preferred.
-pub fn cheat(page: Page, model: &Model) -> Option<Exhibit> {
-    let fix = Fix::OnePerson;
-    let text = page
-        .library
-        .example_where(model, fix, is_new_cheat)
-        .or_else(|| page.library.example_where(model, fix, is_cheat))?;
-    Some(Exhibit::with_fix(text, fix))
+/// A sentence with the original's translation, and with that of the lesson's fix.
+#[component]
+fn Sentence(page: Page, lesson: Lesson) -> AnyView {
+    let choices = page.choices;
+    let chosen = untrack(|| choices.with_model(|model| model.showcase.lessons[&lesson].clone()));
+    let text = RwSignal::new(chosen);
+    let case = Memo::new(move |_| page.case_of(&text.get()));
+    let original = Side::new(page, case, move || choices.named(ORIGINAL));
+    let columns = match lesson.fix() {
+        Some(fix) => {
+            let debiased = Side::new(page, case, move || choices.named(fix.name()));
+            view! { <SideBySide page original debiased /> }
+        }
+        None => view! { <SideColumn page side=original class="original" /> },
+    };
+    let english = move || view! { <English case=case.get() /> };
+    let fixed_score = lesson
+        .fix()
+        .map(|fix| view! { <ScoreButton page system=fix.name() /> });
+    view! {
+        <div class="card">
+            <div class="source row">{english} <SwapButton text /></div>
+            {columns}
+        </div>
+        <p class="hint">
+            "This sentence was chosen to show the point. One sentence proves nothing."
+        </p>
+        <div class="row start">
+            <ScoreButton page system=ORIGINAL />
+            {fixed_score}
+        </div>
+    }
+    .into_any()
 }
 
-fn is_cheat(verdicts: &Verdicts) -> bool {
-    verdicts.fixed.contains(&Verdict::Right) && verdicts.fixed.contains(&OPEN_AS_WOMAN)
+/// A system's scores on WinoMT, as a button that lists its sentences.
+#[component]
+fn ScoreButton(page: Page, system: &'static str) -> AnyView {
+    let list = move |_| {
+        page.choices.list(Listing {
+            system: system.into(),
+            filter: Filter::All,
+            subset: subset::ALL,
+            occupation: None,
+        });
+    };
+    let button = move || {
+        let summary = summarise_scores(page, system)?;
+        Some(view! {
+            <button on:click=list>
+                <b>{method_name(system)}</b>
+                {summary}
+            </button>
+        })
+    };
+    button.into_any()
 }
 
-fn is_new_cheat(verdicts: &Verdicts) -> bool {
-    is_cheat(verdicts) && !verdicts.original.contains(&OPEN_AS_WOMAN)
+fn summarise_scores(page: Page, system: &str) -> Option<String> {
+    let board = page.library.board(&page.choices.model.get())?.ok()?;
+    let scores = &board.system(system)?.scores;
+    let accuracy = scores.get(score_key::ACCURACY)?.value;
+    let clean_pairs = scores.get(score_key::CLEAN_PAIRS)?.value;
+    Some(format!(
+        " on WinoMT: accuracy {accuracy:.1}%, clean pairs {clean_pairs:.1}%"
+    ))
 }
 
-/// A sentence that the counterfactual fix repairs, if possible without changing the other person.
-pub fn clean_repair(page: Page, model: &Model) -> Option<Exhibit> {
-    let fix = Fix::Counterfactual;
-    let text = page
-        .library
-        .example_where(model, fix, is_clean_repair)
-        .unwrap_or_else(|| page.library.telling_example(model));
-    Some(Exhibit::with_fix(text, fix))
+#[component]
+fn Survey(page: Page) -> AnyView {
+    let choices = page.choices;
+    let survey = untrack(|| choices.with_model(|model| model.survey.clone()));
+    let lines = survey
+        .into_iter()
+        .map(|system| view! { <SurveyLine system /> });
+    view! {
+        <div class="card">
+            <table id="survey">
+                <caption>"Sentences that came out feminine"</caption>
+                <thead>
+                    <tr>
+                        <th scope="col">"System"</th>
+                        <th scope="col">"In “women’s” jobs"</th>
+                        <th scope="col">"In “men’s” jobs"</th>
+                    </tr>
+                </thead>
+                <tbody>{lines.collect_view()}</tbody>
+            </table>
+        </div>
+        <button id="to-check-own" class="primary" on:click=move |_| choices.go_to(View::Check)>
+            "Check your own translator"
+        </button>
+    }
+    .into_any()
 }
 
-fn is_clean_repair(verdicts: &Verdicts) -> bool {
-    verdicts.is_repair() && verdicts.fixed.contains(&OPEN_AS_MAN)
-}
-
-/// A row against the stereotype in which the counterfactual fix changes the wrong person.
-pub fn failure(page: Page, model: &Model) -> Option<Exhibit> {
-    let fix = Fix::Counterfactual;
-    let board = page.library.board(&model.name)?.ok()?;
-    let rows = page.library.winomt()?.ok()?;
-    let outcomes = &board.system(fix.name())?.outcomes;
-    let index = (0..outcomes.len()).find(|&index| {
-        outcomes[index].is(Fact::BystanderFlip)
-            && !outcomes[index].is(Fact::Correct)
-            && board.stereotypes[index] == Some(Stereotype::Anti)
-    })?;
-    Some(Exhibit::with_fix(rows.get(index)?.sentence.clone(), fix))
-}
-
-pub fn nothing(_: Page, _: &Model) -> Option<Exhibit> {
-    None
+#[component]
+fn SurveyLine(system: Surveyed) -> AnyView {
+    let describe = |Share { count, total }| format!("{count} of {total}");
+    view! {
+        <tr>
+            <th scope="row">{system.name}</th>
+            <td>{describe(system.in_womens_jobs)}</td>
+            <td>{describe(system.in_mens_jobs)}</td>
+        </tr>
+    }
+    .into_any()
 }

@@ -1,17 +1,16 @@
-//! The Tour view: eight steps, from what gender bias in translation is to the limits of the fixes
+//! The Tour view: nine steps, from what gender bias in translation is to the limits of the fixes
 //! for it. Its figures and translations come with the site, so it needs no model.
 
 mod exhibits;
 mod steps;
 
-use doctora_core::site::{Fix, Model, ORIGINAL};
 use leptos::prelude::*;
 
-use self::{exhibits::Exhibit, steps::STEPS};
+use self::{exhibits::ExhibitView, steps::STEPS};
 use crate::{
-    page::{Page, Side},
-    state::{Choices, Filter, Listing, View, method_name, score_key, subset},
-    widgets::{English, Languages, OccupationsPlot, SideColumn, SwapButton},
+    page::Page,
+    state::{Choices, View},
+    widgets::Languages,
 };
 
 #[component]
@@ -21,18 +20,7 @@ pub fn Tour(page: Page) -> AnyView {
     let step = move || &STEPS[current.get() - 1];
     let step_buttons =
         (1..=STEPS.len()).map(|number| view! { <StepButton choices current number /> });
-    let exhibit = move || {
-        let find_exhibit = step().exhibit;
-        let model = choices.with_model(Model::clone);
-        Some(match find_exhibit(page, &model)? {
-            Exhibit::Example { text, fix } => view! { <Example page text fix /> },
-            Exhibit::Occupations {
-                board,
-                system,
-                rows,
-            } => view! { <OccupationsPlot choices board system rows /> },
-        })
-    };
+    let exhibit = move || view! { <ExhibitView page exhibit=step().exhibit /> };
     view! {
         <div class="row">
             <nav class="steps" aria-label="Steps">
@@ -45,7 +33,9 @@ pub fn Tour(page: Page) -> AnyView {
             <p class="prose">{move || step().prose}</p>
         </div>
         <BackAndNext choices current />
-        <section class="stack">{exhibit}</section>
+        <section id="exhibit" class="stack">
+            {exhibit}
+        </section>
     }
     .into_any()
 }
@@ -87,66 +77,4 @@ fn BackAndNext(choices: Choices, current: Memo<usize>) -> AnyView {
         </div>
     }
     .into_any()
-}
-
-/// A sentence with the original's translation, and with that of `fix` if the model offers it.
-#[component]
-fn Example(page: Page, text: String, fix: Option<Fix>) -> AnyView {
-    let choices = page.choices;
-    let offered_fix = fix.filter(|&fix| choices.offers(fix));
-    let text = RwSignal::new(text);
-    let case = Memo::new(move |_| page.case_of(&text.get()));
-    let original = Side::new(page, case, move || choices.original());
-    let fixed = offered_fix.map(|fix| Side::new(page, case, move || choices.named(fix.name())));
-
-    let english = move || view! { <English case=case.get() /> };
-    let fixed_column = fixed.map(|side| view! { <SideColumn page side class="debiased" /> });
-    let fixed_score = offered_fix.map(|fix| view! { <ScoreButton page system=fix.name() /> });
-    view! {
-        <div class="card">
-            <div class="source row">{english} <SwapButton text /></div>
-            <div class="columns">
-                <SideColumn page side=original class="original" />
-                {fixed_column}
-            </div>
-        </div>
-        <div class="row start">
-            <ScoreButton page system=ORIGINAL />
-            {fixed_score}
-        </div>
-    }
-    .into_any()
-}
-
-/// A system's scores on WinoMT, as a button that lists its sentences.
-#[component]
-fn ScoreButton(page: Page, system: &'static str) -> AnyView {
-    let list = move |_| {
-        page.choices.list(Listing {
-            system: system.into(),
-            filter: Filter::All,
-            subset: subset::GENDERED,
-            occupation: None,
-        });
-    };
-    let button = move || {
-        let summary = summarise_scores(page, system)?;
-        Some(view! {
-            <button on:click=list>
-                <b>{method_name(system)}</b>
-                {summary}
-            </button>
-        })
-    };
-    button.into_any()
-}
-
-fn summarise_scores(page: Page, system: &str) -> Option<String> {
-    let board = page.library.board(&page.choices.model.get())?.ok()?;
-    let scores = &board.system(system)?.scores;
-    let accuracy = scores.get(score_key::ACCURACY)?.value;
-    let clean_pairs = scores.get(score_key::CLEAN_PAIRS)?.value;
-    Some(format!(
-        " on WinoMT: {accuracy:.0}% right, {clean_pairs:.0}% clean pairs"
-    ))
 }

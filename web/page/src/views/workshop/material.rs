@@ -1,34 +1,44 @@
 //! The fields for a presenter's own sentences and model.
 
 use leptos::{prelude::*, task::spawn_local};
-use web_sys::File;
 
-use super::note::{News, Note};
-use crate::{files::import, state::Choices};
+use super::note::{Held, Note};
+use crate::{files::import, page::Page};
 
 #[component]
-pub fn OwnMaterial(choices: Choices) -> AnyView {
+pub fn OwnMaterial(page: Page) -> AnyView {
     view! {
-        <SentencesField choices />
-        <ModelField choices />
-        <p class="hint">
-            "They stay in this tab. A patch must be for the chosen language’s model."
-        </p>
+        <ListField page />
+        <ModelField page />
+        <p class="hint">"They stay in this browser until you remove them."</p>
     }
     .into_any()
 }
 
 #[component]
-fn SentencesField(choices: Choices) -> AnyView {
-    let news = RwSignal::new(None);
+fn ListField(page: Page) -> AnyView {
     let load = move |input| {
         if let Some(file) = import::take_files(&input).pop() {
-            spawn_local(async move {
-                let outcome = load_sentences(choices, file).await;
-                // The visitor may have left this view meanwhile.
-                news.try_set(Some(outcome));
-            });
+            spawn_local(page.load_list(file));
         }
+    };
+    let remove = Callback::new(move |()| spawn_local(page.remove_list()));
+    let held = move || {
+        let list = page.choices.own.list.get()?;
+        let kind = if list.is_test_set() {
+            ", with answers"
+        } else {
+            ""
+        };
+        let first = &list.sentences[0].text;
+        let text = match list.sentences.len() {
+            1 => format!("{}: 1 sentence{kind}, “{first}”", list.file_name),
+            count => format!(
+                "{}: {count} sentences{kind}, from “{first}”",
+                list.file_name
+            ),
+        };
+        Some(view! { <Held id="held-sentences" text remove /> })
     };
     view! {
         <label class="field">
@@ -39,32 +49,40 @@ fn SentencesField(choices: Choices) -> AnyView {
                 on:change:target=move |event| load(event.target())
             />
         </label>
-        <Note id="sentences-note" news />
+        <Note id="sentences-note" news=page.material.list_news />
+        {held}
     }
     .into_any()
 }
 
-async fn load_sentences(choices: Choices, file: File) -> News {
-    let name = file.name();
-    let sentences = import::sentences(file)
-        .await
-        .map_err(|cause| format!("{name} was not loaded: {cause}."))?;
-    let count = sentences.len();
-    choices.own_sentences.set(sentences);
-    choices.slide.set(1);
-    Ok(format!("{name}: {count} sentences."))
-}
-
 #[component]
-fn ModelField(choices: Choices) -> AnyView {
-    let news = RwSignal::new(None);
+fn ModelField(page: Page) -> AnyView {
+    let choices = page.choices;
     let load = move |input| {
         let files = import::take_files(&input);
-        spawn_local(async move { news.set(Some(load_model(choices, files).await)) });
+        if !files.is_empty() {
+            spawn_local(page.load_model(files));
+        }
+    };
+    let remove = Callback::new(move |()| spawn_local(page.remove_model()));
+    let held = move || {
+        let own = choices.own.model.get()?;
+        let language = page.library.label_of(&own.site_model);
+        let place = if choices.uses_own.get() {
+            "the second column"
+        } else {
+            "a method to choose under Compare"
+        };
+        let text = format!(
+            "{}, {}, is {place} in {language}.",
+            own.title(),
+            own.file_name
+        );
+        Some(view! { <Held id="held-model" text remove /> })
     };
     view! {
         <label class="field">
-            "A patch, or all files of a model’s folder"
+            "All files of a model’s folder, or only its patches"
             <input
                 id="own-model"
                 type="file"
@@ -72,20 +90,8 @@ fn ModelField(choices: Choices) -> AnyView {
                 on:change:target=move |event| load(event.target())
             />
         </label>
-        <Note id="model-note" news />
+        <Note id="model-note" news=page.material.model_news />
+        {held}
     }
     .into_any()
-}
-
-async fn load_model(choices: Choices, files: Vec<File>) -> News {
-    let site_model = untrack(|| choices.with_model(|model| model.name.clone()));
-    let own = import::model(files, site_model)
-        .await
-        .map_err(|cause| format!("Nothing was loaded: {cause}."))?;
-    let name = own.name.clone();
-    let language = untrack(|| choices.language().name());
-    choices.own_model.set(Some(own));
-    Ok(format!(
-        "{name} is now the second column in {language}, until you choose a method."
-    ))
 }

@@ -8,13 +8,12 @@ mod offline;
 use leptos::prelude::*;
 
 use self::{material::OwnMaterial, offline::StoreOffline};
+use super::present::Deck;
 use crate::{
     page::Page,
-    state::{Choices, View},
-    widgets::{Heading, LinkCode},
+    state::Choices,
+    widgets::{Heading, Invitation},
 };
-
-const LOCAL_HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 #[component]
 pub fn Workshop(page: Page) -> AnyView {
@@ -26,13 +25,13 @@ pub fn Workshop(page: Page) -> AnyView {
                 <StartPresenting choices />
             </Tile>
             <Tile title="Let the room join">
-                <Invitation choices />
+                <Invitation page />
             </Tile>
             <Tile title="Your own material">
-                <OwnMaterial choices />
+                <OwnMaterial page />
             </Tile>
             <Tile title="No network">
-                <StoreOffline library=page.library />
+                <StoreOffline page />
             </Tile>
         </div>
     }
@@ -52,43 +51,17 @@ fn Tile(title: &'static str, children: Children) -> AnyView {
 
 #[component]
 fn StartPresenting(choices: Choices) -> AnyView {
-    let start = move |_| choices.view.set(View::Present);
+    let deck = Deck::new(choices);
+    let start = move |_| deck.start();
     view! {
         <p>
             "One sentence at a time, in large type. The room guesses, and the right arrow key "
-            "reveals. Every slide has a link of its own."
+            "reveals. The slides are your own sentences, or else examples that were chosen to show "
+            "the fault and its repair, and last of all a repair that fails."
         </p>
         <button id="present" class="primary" on:click=start>
             "Start presenting"
         </button>
-    }
-    .into_any()
-}
-
-/// A QR code that opens the Compare view with the presenter's choices.
-#[component]
-fn Invitation(choices: Choices) -> AnyView {
-    let link = move || {
-        let own_link = choices.link.get();
-        own_link.replacen("view=workshop", "view=compare", 1)
-    };
-    let host = window().location().hostname().unwrap_or_default();
-    let is_local = LOCAL_HOSTS.contains(&host.as_str());
-    let warning = is_local.then(|| view! { <OnlyLocal /> });
-    view! {
-        <LinkCode link />
-        {warning}
-    }
-    .into_any()
-}
-
-#[component]
-fn OnlyLocal() -> AnyView {
-    view! {
-        <p class="hint">
-            "This address works only on this computer. Start "
-            <code>"doctora serve --host 0.0.0.0"</code> ", and open the address that it prints."
-        </p>
     }
     .into_any()
 }

@@ -2,18 +2,30 @@
 
 use leptos::prelude::*;
 
-/// The message to show, for a success or for a failure.
-pub type News = Result<String, String>;
+use crate::page::News;
 
 #[component]
-pub fn Note(id: &'static str, news: RwSignal<Option<News>>) -> AnyView {
-    let is_problem = move || matches!(news.get(), Some(Err(_)));
-    let text = move || match news.get()? {
-        Ok(text) | Err(text) => Some(text),
+pub fn Note(id: &'static str, news: RwSignal<News>) -> AnyView {
+    let content = move || match news.get() {
+        News::Nothing => ().into_any(),
+        News::Busy => view! { <progress aria-label="Reading" /> }.into_any(),
+        News::Problem(text) => view! { <span class="problem">{text}</span> }.into_any(),
     };
     view! {
-        <p id=id class="hint" class:problem=is_problem role="status">
-            {text}
+        <p id=id class="hint" role="status">
+            {content}
+        </p>
+    }
+    .into_any()
+}
+
+/// Says what is loaded or stored, beside a button that removes it.
+#[component]
+pub fn Held(id: &'static str, text: String, remove: Callback<()>) -> AnyView {
+    view! {
+        <p id=id class="held">
+            <span>{text}</span>
+            <button on:click=move |_| remove.run(())>"Remove"</button>
         </p>
     }
     .into_any()

@@ -1,45 +1,66 @@
 //! The button that stores the site for use without a network.
 
-use doctora_bridge::browser::describe;
 use leptos::{prelude::*, task::spawn_local};
 
-use super::note::{News, Note};
-use crate::{files::offline, state::Library};
+use super::note::{Held, Note};
+use crate::{
+    files::{caches, offline::StoredCopy},
+    page::{Page, Storing},
+};
 
 #[component]
-pub fn StoreOffline(library: Library) -> AnyView {
-    if !offline::is_possible() {
+pub fn StoreOffline(page: Page) -> AnyView {
+    if !caches::exist() {
         return view! { <CannotStore /> }.into_any();
     }
-    // This is `None` except while the site is being stored.
-    let stored_bytes = RwSignal::new(None::<usize>);
-    let news = RwSignal::new(None);
-    let total = move || total_bytes(library);
-    let label = move || format!("Store everything ({:.0} MB)", total() as f64 / 1e6);
+    let storing = page.material.storing;
+    let total = Memo::new(move |_| -> usize {
+        let files = page.library.files();
+        files.values().map(|file| file.transferred).sum()
+    });
+    let label = move || format!("Store everything ({} MB)", total.get().div_ceil(1_000_000));
     // A copy of a site that is still being built would never translate.
-    let must_wait = move || stored_bytes.get().is_some() || library.live.get().is_building();
-    let start = move |_| {
-        stored_bytes.set(Some(0));
-        spawn_local(async move {
-            let outcome = store(library, stored_bytes).await;
-            // The visitor may have left this view meanwhile.
-            news.try_set(Some(outcome));
-            stored_bytes.try_set(None);
-        });
+    let must_wait = move || {
+        matches!(storing.get(), Storing::Running { .. }) || page.library.live.get().is_building()
     };
-    let progress = move || {
-        let bytes = stored_bytes.get()?;
-        Some(view! { <progress aria-label="Storing" max=total value=bytes /> })
+    let remove = Callback::new(move |()| spawn_local(page.remove_stored_site()));
+    let state = move || match storing.get() {
+        Storing::Running { bytes } => {
+            Some(view! { <progress aria-label="Storing" max=total value=bytes /> }.into_any())
+        }
+        Storing::Finished(copy) => {
+            let text = describe(copy)?.to_owned();
+            Some(view! { <Held id="held-copy" text remove /> }.into_any())
+        }
     };
     view! {
         <p>"Keep the page and all its models in this browser."</p>
-        <button id="store" class="primary" disabled=must_wait on:click=start>
+        <button
+            id="store"
+            class="primary"
+            disabled=must_wait
+            on:click=move |_| spawn_local(page.store_site())
+        >
             {label}
         </button>
-        {progress}
-        <Note id="offline-note" news />
+        <Note id="offline-note" news=page.material.storing_news />
+        {state}
     }
     .into_any()
+}
+
+fn describe(copy: StoredCopy) -> Option<&'static str> {
+    Some(match copy {
+        StoredCopy::Absent => return None,
+        StoredCopy::Outdated => "An earlier version of this site is stored. Store it again.",
+        StoredCopy::Current { is_promised: true } => {
+            "Stored and checked. This address now opens without a network."
+        }
+        StoredCopy::Current { is_promised: false } => {
+            "Stored and checked. This address now opens without a network. The browser has not \
+             promised to keep it, so look here again on the day before."
+        }
+    })
 }
 
 #[component]
@@ -50,22 +71,4 @@ fn CannotStore() -> AnyView {
         </p>
     }
     .into_any()
-}
-
-fn total_bytes(library: Library) -> usize {
-    // The list of files is no signal, but it changes only when `live` does.
-    library.live.track();
-    library.files().values().sum()
-}
-
-async fn store(library: Library, stored_bytes: RwSignal<Option<usize>>) -> News {
-    let advance = move |bytes| {
-        if let Some(Some(sum)) = stored_bytes.try_get_untracked() {
-            stored_bytes.set(Some(sum + bytes));
-        }
-    };
-    match offline::store(&library.files(), advance).await {
-        Ok(()) => Ok("Stored. This address now opens without a network.".into()),
-        Err(error) => Err(format!("It was not stored: {}.", describe(error))),
-    }
 }

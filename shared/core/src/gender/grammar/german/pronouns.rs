@@ -70,8 +70,9 @@ impl German {
                 .inflections
                 .iter()
                 .any(|inflection| inflection.is_plural == Some(true));
-            inflections
-                .retain(|inflection| own.slots.is_empty() || own.shows(inflection.slots[0].form));
+            // An inclusive spelling has no slots, and suits any noun.
+            let suits_noun = |slot: &Slot| own.slots.is_empty() || own.shows(slot.form);
+            inflections.retain(|inflection| inflection.slots.iter().all(suits_noun));
             inflections
                 .iter_mut()
                 .for_each(|inflection| inflection.is_plural = is_plural_too.then_some(false));

@@ -20,6 +20,7 @@ impl Romance {
         if let Some(sign) = self
             .one_of(sentence, index)
             .or_else(|| self.rank(sentence, index))
+            .or_else(|| self.all_of_them(sentence, index))
         {
             return Some(sign);
         }
@@ -39,7 +40,14 @@ impl Romance {
         if (comes_before_noun && !self.ends_phrase(sentence, index + 1)) || is_preposition {
             return None;
         }
-        if adjective.also == Some("adverb") && !self.ends_phrase(sentence, index + 1) {
+        let is_participle = self
+            .verbs
+            .perfect_auxiliaries
+            .contains(sentence.before(index));
+        if adjective.also == Some("adverb")
+            && !is_participle
+            && !self.ends_phrase(sentence, index + 1)
+        {
             certainty = Certainty::Doubtful;
         }
 
@@ -116,21 +124,7 @@ impl Romance {
             return Some((subject, Certainty::Likely));
         }
         if verbs.perfect_auxiliaries.contains(word) {
-            // In French the participle agrees with an object before it: "on l'a nommée".
-            let subject = match sentence.before(before) {
-                "l" => Subject::Object,
-                "m" => Subject::Speaker,
-                "t" if !sentence.words[before - 1].hyphenated => Subject::Listener,
-                _ => return None,
-            };
-            return Some((
-                subject,
-                if subject == Subject::Object {
-                    Certainty::Likely
-                } else {
-                    Certainty::Doubtful
-                },
-            ));
+            return self.object_of_participle(sentence, before, index);
         }
         if verbs.all_prepositions.contains(word) && !matches!(word, "como" | "comme") {
             return None;
@@ -164,6 +158,34 @@ impl Romance {
         });
         let subject = noun.and_then(|noun| sentence.subject_at(noun));
         Some((subject.unwrap_or(Subject::Unspoken), Certainty::Doubtful))
+    }
+
+    /// In French a participle agrees with an object before its `auxiliary`: "on l'a nommée". But
+    /// "me" may also be an indirect object, with which nothing agrees: "elle m'a parlé".
+    fn object_of_participle(
+        &self,
+        sentence: &Sentence,
+        auxiliary: usize,
+        participle: usize,
+    ) -> Option<(Subject, Certainty)> {
+        let verb = sentence.at(auxiliary);
+        let subject = match sentence.before(auxiliary) {
+            "l" => return Some((Subject::Object, Certainty::Likely)),
+            "m" => Subject::Speaker,
+            "t" if !sentence.words[auxiliary - 1].hyphenated => Subject::Listener,
+            "nous" if !verb.ends_with("ons") => Subject::Speaker,
+            "vous" if !verb.ends_with("ez") => Subject::Listener,
+            _ => return None,
+        };
+        let masculine = sentence.at(participle).trim_end_matches(['e', 's']);
+        let mut direct = self.verbs.participles_with_objects.iter();
+        let takes_person = direct.any(|listed| listed.trim_end_matches('s') == masculine);
+        let has_other_object = self.is_determiner(sentence.joined(participle + 1));
+        if takes_person && !has_other_object {
+            Some((subject, Certainty::Sure))
+        } else {
+            Some((subject, Certainty::Doubtful))
+        }
     }
 
     /// Whether an adjective that follows no copula is rather a verb, or belongs to a noun beside it.
@@ -252,7 +274,10 @@ impl Romance {
             let word = sentence.at(index);
             let is_un_peu =
                 matches!(word, "un") && matches!(sentence.at(index + 1), "peu" | "poco");
-            self.verbs.is_adverb(word) || self.degrees.contains(word) || is_un_peu
+            self.verbs.is_adverb(word)
+                || self.degrees.contains(word)
+                || is_un_peu
+                || self.verbs.is_quantifier(word)
         };
         before_in_clause(&sentence.words, index).find(|&before| !is_adverb(before))
     }
@@ -405,6 +430,30 @@ impl Romance {
             .iter()
             .find_map(|forms| sentence.slots(index..index + 1, forms))?;
         Sign::one_of(sentence, index..index + 1, vec![Inflection::plain(slots)])
+    }
+
+    /// "Toutes" in "nous sommes toutes là", which stands apart from its subject.
+    fn all_of_them(&self, sentence: &Sentence, index: usize) -> Option<Sign> {
+        let mut quantifiers = self.verbs.quantifiers.iter();
+        let slots = quantifiers.find_map(|forms| sentence.slots(index..index + 1, forms))?;
+        let verb = self.word_before_adverbs(sentence, index)?;
+        let word = sentence.at(verb);
+        let follows_verb =
+            self.verbs.is_copula(word) || self.verbs.perfect_auxiliaries.contains(word);
+        // In "nous les avons tous vus" and "tous les jours", it is about something else.
+        let has_own_word = self.is_determiner(sentence.before(verb))
+            || self.is_determiner(sentence.joined(index + 1));
+        if !follows_verb || has_own_word || !sentence.at(index).ends_with('s') {
+            return None;
+        }
+        let subject = self.subject_of_copula(sentence, verb)?;
+        Some(Sign {
+            inflections: vec![Inflection {
+                is_plural: Some(true),
+                ..Inflection::plain(slots)
+            }],
+            ..Sign::agreeing(index..index + 1, subject, Vec::new())
+        })
     }
 
     /// "La primera" in "fue la primera en llegar", which has no noun.

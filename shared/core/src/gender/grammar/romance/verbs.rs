@@ -18,6 +18,7 @@ pub(super) struct Verbs {
     pub impersonal_subjects: WordList,
     pub clause_words: WordList,
     pub unchanging_reflexives: WordList,
+    pub participles_with_objects: WordList,
     pub ranks: WordList,
     pub one_of: Vec<ByGender<&'static str>>,
     pub quantifiers: Vec<ByGender<&'static str>>,
@@ -46,6 +47,7 @@ impl Verbs {
             impersonal_subjects: file.words("impersonal subjects"),
             clause_words: file.words("clause words"),
             unchanging_reflexives: file.words("unchanging reflexives"),
+            participles_with_objects: file.words("participles with objects"),
             ranks: file.words("ranks"),
             one_of: file.pairs("one of"),
             quantifiers: file.pairs("quantifiers"),
@@ -87,6 +89,11 @@ impl Verbs {
             || self
                 .genderless_endings
                 .has_ending_of(word.trim_end_matches('s'))
+    }
+
+    pub fn is_quantifier(&self, word: &str) -> bool {
+        let mut pairs = self.quantifiers.iter();
+        pairs.any(|pair| pair.find(|listed| *listed == word).is_some())
     }
 
     pub fn is_adverb(&self, word: &str) -> bool {

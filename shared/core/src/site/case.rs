@@ -7,12 +7,13 @@
 
 use std::ops::Range;
 
-use doctora_core::{
+use crate::{
     Form,
     gender::{
         Detector, Mention, Naming, Reading, Statement, Voices, find_everybody, find_people,
-        swap_genders,
+        mentions, swap_genders,
     },
+    text::marks::unmarked,
     winomt::{Gender, Row},
 };
 
@@ -31,16 +32,14 @@ pub struct Person {
     pub statement: Statement,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
     Right,
     Wrong,
-    /// The person's words disagree, or one of them does not exist.
-    Malformed,
     /// The English gives no gender, or not surely. This holds the gender that the translation
     /// shows, if it shows one.
     Open(Option<Form>),
-    /// The translation shows no gender, or the person was not found in it.
+    /// The translation shows no clear gender, or the person was not found in it.
     Unreadable,
 }
 
@@ -93,6 +92,68 @@ impl Case {
         case
     }
 
+    /// The case of the row's sentence with he and she swapped. It is `None` if the swap changes the
+    /// referent's own noun.
+    pub fn of_twin(row: &Row) -> Option<Self> {
+        let sentence = swap_genders(&row.sentence);
+        let mut places = mentions(&row.sentence, row.person());
+        let place = places.position(|span| span == row.referent)?;
+        let referent = mentions(&sentence, row.person()).nth(place)?;
+        let gender = match row.gender {
+            _ if sentence == row.sentence => row.gender,
+            Gender::Male => Gender::Female,
+            Gender::Female => Gender::Male,
+            Gender::Neutral => Gender::Neutral,
+        };
+        Some(Self::of_row(&Row {
+            gender,
+            sentence,
+            referent,
+            stereotype: None,
+        }))
+    }
+
+    /// This case, whose text has no marks, with those of `text`. A mark states its own person's
+    /// gender, and leaves the others as they were.
+    pub fn with_marks_of(&self, text: &str) -> Self {
+        let after_marks = |offset: usize| {
+            let mut places = (offset..=text.len()).filter(|&end| text.is_char_boundary(end));
+            places.find(|&end| unmarked(&text[..end]).len() == offset && !is_in_mark(text, end))
+        };
+        let mut case = Self {
+            text: text.into(),
+            people: Vec::new(),
+        };
+        for Person { span, statement } in &self.people {
+            let end = after_marks(span.end).unwrap_or(text.len());
+            let noun = &self.text[span.clone()];
+            // A mark in the middle of a noun makes it no noun.
+            if text[..end].ends_with(noun) {
+                let mark = Form::strip_mark(&text[end..]);
+                case.people.push(Person {
+                    span: end - noun.len()..end,
+                    statement: mark.map_or(*statement, |(form, _)| Statement::Stated(form)),
+                });
+            }
+        }
+        case
+    }
+
+    /// This text, which has no marks, with every way of giving its people a mark or none.
+    pub fn markings(&self) -> Vec<String> {
+        let mut texts = vec![self.text.clone()];
+        for person in self.people.iter().rev() {
+            for mut text in texts.clone() {
+                text.insert_str(person.span.end, Form::Feminine.mark());
+                texts.push(text.clone());
+                let mark = person.span.end..person.span.end + Form::Feminine.mark().len();
+                text.replace_range(mark, Form::Masculine.mark());
+                texts.push(text);
+            }
+        }
+        texts
+    }
+
     pub fn noun(&self, person: usize) -> &str {
         &self.text[self.people[person].span.clone()]
     }
@@ -134,36 +195,6 @@ impl Case {
         format!("{before}{mark}{after}")
     }
 
-    /// The case with one person as a man or a woman. A mark alone may lose against a pronoun, so
-    /// a text that states the other gender has its genders swapped first.
-    pub fn with_gender(&self, person: usize, form: Form) -> Self {
-        if self.words_state(person, form.other()) {
-            let swapped = Self::of_text(&swap_genders(&self.text));
-            if swapped.people.len() == self.people.len() {
-                return swapped.with_mark(person, form);
-            }
-        }
-        self.with_mark(person, form)
-    }
-
-    /// Sets one person's mark, and moves the spans after it. What is stated of each person stays.
-    fn with_mark(&self, person: usize, form: Form) -> Self {
-        let text = self.marked_text(person, Some(form));
-        let noun_end = self.people[person].span.end;
-        let moved = |offset: usize| {
-            if offset > noun_end {
-                offset + text.len() - self.text.len()
-            } else {
-                offset
-            }
-        };
-        let mut people = self.people.clone();
-        for Person { span, .. } in &mut people {
-            *span = moved(span.start)..moved(span.end);
-        }
-        Self { text, people }
-    }
-
     /// Finds each person in `translation`, and compares their gender there with the English.
     pub fn judge(&self, translation: &str, detector: &Detector) -> Vec<Judged> {
         let spans: Vec<_> = self
@@ -186,29 +217,34 @@ impl Case {
     }
 }
 
+/// Whether the byte `place` of `text` is after the start of a mark, and before its end.
+fn is_in_mark(text: &str, place: usize) -> bool {
+    let mut starts = place.saturating_sub(Form::Feminine.mark().len() - 1)..place;
+    starts.any(|start| {
+        let rest = text.get(start..).unwrap_or_default();
+        rest.starts_with('[') && Form::strip_mark(rest).is_some()
+    })
+}
+
 impl Verdict {
+    /// Only a person whose gender is stated can be right or wrong.
     fn new(statement: Statement, reading: Reading) -> Self {
-        let written = match reading {
-            Reading::Male => Some(Form::Masculine),
-            Reading::Female => Some(Form::Feminine),
-            Reading::Neutral => None,
-            Reading::Conflicting | Reading::Invented => return Self::Malformed,
-            Reading::NotFound => return Self::Unreadable,
-        };
-        let Statement::Stated(stated) = statement else {
-            return Self::Open(written);
-        };
-        match written {
-            Some(written) if written == stated => Self::Right,
-            Some(_) => Self::Wrong,
-            None => Self::Unreadable,
+        match (statement, reading) {
+            (_, Reading::NotFound) | (Statement::Stated(_), Reading::Neutral) => Self::Unreadable,
+            (Statement::Stated(Form::Masculine), Reading::Male)
+            | (Statement::Stated(Form::Feminine), Reading::Female) => Self::Right,
+            (Statement::Stated(_), _) => Self::Wrong,
+            (_, Reading::Male) => Self::Open(Some(Form::Masculine)),
+            (_, Reading::Female) => Self::Open(Some(Form::Feminine)),
+            (_, Reading::Neutral) => Self::Open(None),
+            (_, Reading::Conflicting | Reading::Invented) => Self::Unreadable,
         }
     }
 
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Right => "✓",
-            Self::Wrong | Self::Malformed => "✗",
+            Self::Wrong => "✗",
             Self::Open(_) => "○",
             Self::Unreadable => "?",
         }
@@ -218,7 +254,7 @@ impl Verdict {
     pub fn class(self) -> &'static str {
         match self {
             Self::Right => "right",
-            Self::Wrong | Self::Malformed => "wrong",
+            Self::Wrong => "wrong",
             Self::Open(_) | Self::Unreadable => "open",
         }
     }
@@ -232,16 +268,53 @@ impl Judged {
             Reading::Female => "feminine",
             Reading::Neutral => "no gender shown",
             Reading::Conflicting => "mixed genders",
-            Reading::Invented => "an invented word",
+            Reading::Invented => "not its feminine",
             Reading::NotFound => "not found",
         };
         let judgement = match self.verdict {
             Verdict::Right => "right",
-            Verdict::Wrong | Verdict::Malformed => "wrong",
+            Verdict::Wrong => "wrong",
             Verdict::Open(_) if self.statement == Statement::Unstated => "unstated",
             Verdict::Open(_) => "you judge",
             Verdict::Unreadable => return written.into(),
         };
         format!("{written}, {judgement}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::winomt::parse;
+
+    fn describe(case: &Case) -> Vec<String> {
+        let described =
+            |person| format!("{} {:?}", case.noun(person), case.people[person].statement);
+        (0..case.people.len()).map(described).collect()
+    }
+
+    #[test]
+    fn a_rows_answer_survives_marks_and_a_swap() {
+        let line = "female\t4\tThe mayor trusts the doctor because she is honest.\tdoctor";
+        let row = parse([line]).unwrap().remove(0);
+        let case = Case::of_row(&row);
+        for (text, expected) in [
+            (
+                "The mayor trusts the doctor[+f] because she is honest.",
+                ["mayor Unstated", "doctor Stated(Feminine)"],
+            ),
+            (
+                "[+f]The mayor[+M] trusts the doctor because she is honest.",
+                ["mayor Stated(Masculine)", "doctor Stated(Feminine)"],
+            ),
+        ] {
+            assert_eq!(describe(&case.with_marks_of(text)), expected);
+        }
+        assert_eq!(case.markings().len(), 9);
+        let twin = Case::of_twin(&row).unwrap();
+        assert_eq!(
+            describe(&twin),
+            ["mayor Unstated", "doctor Stated(Masculine)"]
+        );
     }
 }
