@@ -24,5 +24,6 @@ jobs:
           restore-keys: test-
       - run: rustup default stable
       - run: sudo apt-get update && sudo apt-get install -y mesa-vulkan-drivers
+      - run: .ci/install axe
       - run: cargo fmt --all --check
       - run: tests/run

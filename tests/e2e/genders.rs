@@ -159,7 +159,7 @@ fn the_plain_models_and_the_patch_alone_are_not_verified() {
 /// Each floor is three points under the score in `docs/results.md`.
 fn the_headline_scores_hold() {
     for (language, clean_pairs, everyday) in
-        [("de", 74.7, 89.5), ("es", 72.7, 90.1), ("fr", 73.1, 91.2)]
+        [("de", 74.8, 90.1), ("es", 72.8, 90.9), ("fr", 73.2, 91.2)]
     {
         let command = format!("evaluate --model en-{language}-debiased --tests winomt,everyday");
         let scores = Doctora::new().json(&command);
