@@ -181,6 +181,7 @@ fn a_chosen_gender_is_explained_and_saved() {
     assert_eq!(browser.count(".debiased .unmarked"), 0);
 
     enter(&browser, "The mayor trusts the doctor[+f].");
+    translations(&browser);
     browser.wait_for("$('#alternative [aria-busy=false]')");
     let feminine = browser.string("$('#alternative .sentence').dataset.text");
     let csv = saved_by(&browser, "#save-csv");
