@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::{
-    table::{BadQuote, Table, from_spreadsheet_text},
+    table::{BadQuote, FIRST_LINES, Table, from_spreadsheet_text},
     text::decode_lines,
     winomt::{self, Row},
 };
@@ -64,20 +64,33 @@ fn test_set(lines: &[String]) -> Result<Vec<ListedSentence>, String> {
 
 fn plain_list(lines: Vec<String>) -> Result<Vec<ListedSentence>, String> {
     let mut rows = cells_of(lines).map_err(|error| error.to_string())?;
-    let is_heading = |cell: &String| HEADINGS.contains(&cell.to_lowercase().as_str());
-    let headed = rows.first().and_then(|row| row.iter().position(is_heading));
-    if headed.is_some() {
-        rows.remove(0);
-    }
-    let column = headed.unwrap_or_else(|| first_column_of_sentences(&rows));
+    let column = match find_heading(&rows) {
+        Some((row, column)) => {
+            rows.drain(..=row);
+            column
+        }
+        None => first_column_of_sentences(&rows),
+    };
     let mut sentences = Vec::new();
     for cell in rows.iter().filter_map(|row| row.get(column)) {
         let text = Vec::from_iter(cell.split_whitespace()).join(" ");
-        if !text.is_empty() {
+        if text.contains(char::is_alphabetic) {
             sentences.push(ListedSentence { text, row: None });
         }
     }
     Ok(sentences)
+}
+
+/// The row and the column of the sentences' heading. Only a table's may stand under titles.
+fn find_heading(rows: &[Vec<String>]) -> Option<(usize, usize)> {
+    let first_rows = rows.iter().take(FIRST_LINES).enumerate();
+    first_rows
+        .filter(|(index, cells)| *index == 0 || cells.len() > 1)
+        .find_map(|(index, cells)| Some((index, cells.iter().position(|cell| is_heading(cell))?)))
+}
+
+fn is_heading(cell: &str) -> bool {
+    HEADINGS.contains(&cell.trim().to_lowercase().as_str())
 }
 
 /// Each row's cells, without a bullet or an indent before them.
@@ -85,6 +98,10 @@ fn cells_of(lines: Vec<String>) -> Result<Vec<Vec<String>>, BadQuote> {
     let is_table = lines.iter().any(|line| {
         let mut cells = without_bullet(line).split('\t');
         cells.next().is_some_and(|first| !first.is_empty()) && cells.next().is_some()
+    });
+    let has_csv_heading = lines.first().is_some_and(|line| {
+        let is_sentence = line.trim_end().ends_with(['.', '?', '!']);
+        !is_sentence && line.contains(',') && line.split(',').any(is_heading)
     });
     let lines = lines.iter().map(|line| {
         // In a table, a tab at the start is an empty cell.
@@ -96,7 +113,7 @@ fn cells_of(lines: Vec<String>) -> Result<Vec<Vec<String>>, BadQuote> {
         };
         Ok::<_, BadQuote>(text.to_owned())
     });
-    let mut table = Table::new(lines, false)?;
+    let mut table = Table::new(lines, has_csv_heading)?;
     // Above a single row with a tab, the "titles" are sentences like any other.
     let mut rows = std::mem::take(&mut table.titles);
     for row in table {
@@ -147,6 +164,9 @@ mod tests {
             format!("{FIRST}\task the room first\n{SECOND}\t"),
             format!("{FIRST}\n{SECOND}\tan easy one"),
             format!("id,note,English\n1,ask the room first,\"{FIRST}\"\n2,,{SECOND}"),
+            format!("Monday's class\n\nid, sentence \n1,\"{FIRST}\"\n2,{SECOND}"),
+            format!("id, sentence\n1,\"{FIRST}\"\n2, {SECOND}"),
+            format!("{FIRST}\n----\n{SECOND}"),
             format!("1;{FIRST};hard\n2;{SECOND};easy"),
             format!("1\t{FIRST}\n2\t{SECOND}"),
             format!("female,1,\"{FIRST}\",pilot\nmale,3,{SECOND},nurse"),
