@@ -195,7 +195,7 @@ fn a_chosen_gender_is_explained_and_saved() {
     assert!(rows[2].contains(&feminine), "{csv}");
 
     browser.evaluate(
-        "(window.drawn = '', CanvasRenderingContext2D.prototype.fillText = (text) => drawn += text + ' ')",
+        "(window.drawn = '', CanvasRenderingContext2D.prototype.fillText = (text) => window.drawn += text + ' ')",
     );
     assert!(saved_by(&browser, "#save-image").starts_with("data:image/png"));
     let drawn = browser.string("drawn");
