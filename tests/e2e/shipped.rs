@@ -52,8 +52,11 @@ fn the_exhibits_are_current() {
         let is_changed = |&(key, answer): &(&String, &Answer)| {
             !matches!(answer, Answer::Contrast(_)) && shipped_answers.get(key) != Some(&answer)
         };
-        let changed = fresh.answers.iter().filter(is_changed).count();
-        assert!(changed <= TIPPED_ANSWERS, "{changed} answers; {stale}");
+        let changed = Vec::from_iter(fresh.answers.iter().filter(is_changed));
+        assert!(changed.len() <= TIPPED_ANSWERS, "{changed:?}; {stale}");
+        for (_, answer) in changed {
+            assert!(!matches!(answer, Answer::Alternative(_)), "{stale}");
+        }
         for (fresh, shipped) in fresh.variants.iter().zip(&shipped.variants) {
             assert_eq!(fresh.key, shipped.key, "{stale}");
             if !matches!(fresh.name.parse(), Ok(Fix::Erase(_))) {
