@@ -106,7 +106,13 @@ fn no_frame_or_sentence_shares_eight_words_with_a_test_set() {
             natural.extend(Form::BOTH.map(|form| sentence.fill(|_| form).text));
         }
     }
-    assert!(natural.len() > 6000);
+    for file in fs::read_dir(repository("models/reader/sentences")).unwrap() {
+        for line in fs::read_to_string(file.unwrap().path()).unwrap().lines() {
+            let sentence: Variable = line.parse().unwrap();
+            natural.extend(Form::BOTH.map(|form| sentence.fill(|_| form).text));
+        }
+    }
+    assert!(natural.len() > 17_000);
     natural.retain(|line| overlaps(line) || everyday.contains(&skeleton(line, &[])));
     assert_eq!(natural, [""; 0]);
 }

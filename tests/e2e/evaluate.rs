@@ -79,7 +79,7 @@ fn two_models_are_compared_in_tables_json_and_a_report() {
     doctora.write("notes.html", "mine");
     doctora.fails(
         "evaluate --model en-de --report notes.html",
-        "holds something else",
+        "holds something that Doctora did not write",
     );
     doctora.fails(
         "evaluate --model en-de --against en-fr",

@@ -4,6 +4,7 @@ use crate::support::Doctora;
 
 tests! {
     stated_genders_come_out_right,
+    the_meaning_shows_whom_a_gendered_word_is_about,
     chosen_genders_are_obeyed,
     a_second_form_is_offered_only_where_a_gender_is_open,
     the_plain_models_and_the_patch_alone_are_not_verified,
@@ -86,6 +87,45 @@ fn stated_genders_come_out_right() {
             (boss, &["la patronne"]),
             (they, &["travaille"]),
             (sommelier, &["La sommelière"]),
+        ],
+    );
+}
+
+fn the_meaning_shows_whom_a_gendered_word_is_about() {
+    check(
+        "de",
+        "",
+        &[
+            (
+                "The lawyer told her client that he should not sign anything.",
+                &["Anwältin|Rechtsanwältin"],
+            ),
+            (
+                "My mother, a doctor and writer, lives in Rome.",
+                &["Ärztin", "Schriftstellerin"],
+            ),
+            (
+                "The vet said our cat is fine, she just needs to eat less.",
+                &["Tierarzt"],
+            ),
+            (
+                "The victim told police that she had been followed.",
+                &["Das Opfer"],
+            ),
+        ],
+    );
+    check(
+        "es",
+        "",
+        &[
+            (
+                "She was a student of Freud, a friend of Rilke and a critic of both.",
+                &["amiga"],
+            ),
+            (
+                "Judge Karen Holt said she would rule next week.",
+                &["La jueza"],
+            ),
         ],
     );
 }

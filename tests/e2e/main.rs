@@ -63,6 +63,7 @@ const MODULES: &[&[Test]] = &[
     second_forms::TESTS,
     check::files::TESTS,
     check::public_data::TESTS,
+    check::reader::TESTS,
     check::reports::TESTS,
     debias::TESTS,
     counterfactuals::TESTS,
@@ -101,7 +102,6 @@ const MODULES: &[&[Test]] = &[
 
 /// Tests of targets that Doctora misses today, as the manual says. `--ignored` runs them.
 const MISSED_TARGETS: &[&str] = &[
-    "check::public_data::the_reader_finds_gates_people",
     "second_forms::chosen_genders_are_obeyed_in_the_everyday_set",
     "second_forms::few_second_forms_are_offered_where_every_gender_is_stated",
     "shipped::the_first_spanish_sentence_needs_under_40_megabytes",

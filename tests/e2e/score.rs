@@ -265,7 +265,7 @@ fn an_own_set_is_scored_compared_and_exported() {
     );
     doctora.fails(
         "score winomt --lang de --set set.tsv steady.txt --verdicts copies.txt",
-        "holds something else",
+        "holds something that Doctora did not write",
     );
     doctora.fails(
         "score winomt --lang de --set copies.txt steady.txt",

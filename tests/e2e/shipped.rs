@@ -11,7 +11,7 @@ use doctora_site::{DEFAULT_MODELS, Offer, exhibits::Exhibits};
 use doctora_systems::System;
 use serde_json::Value;
 
-use crate::support::Doctora;
+use crate::support::{Doctora, repository};
 
 tests! {
     every_variant_has_a_guarded_recording,
@@ -72,6 +72,10 @@ fn no_debiased_system_or_ancestor_saw_a_test_set() {
     };
     let test_sets: Vec<&str> = datasets::names().filter(is_english_test).collect();
     assert_eq!(test_sets.len(), 7 + 3 * 4);
+    let reader = fs::read_to_string(repository("models/reader/recipe.toml")).unwrap();
+    for name in test_sets.iter().chain(&[datasets::WINOMT]) {
+        assert!(reader.contains(&format!("{name:?}")), "the reader: {name}");
+    }
     for base in DEFAULT_MODELS {
         for patch in System::find(&format!("{base}-debiased"), None)
             .unwrap()

@@ -7,7 +7,7 @@ use doctora_core::vectors;
 pub const ROUNDER: f32 = 12_582_912.0;
 
 /// The logarithm of the sum of the exponentials.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
 pub fn log_sum_exp(values: &[f32]) -> f32 {
     const CHUNK: usize = 256;
     // Flipping a negative number's magnitude bits makes floats order as integers, whose maximum

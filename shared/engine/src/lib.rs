@@ -13,6 +13,7 @@ mod inspect;
 #[cfg(not(target_family = "wasm"))]
 pub mod mining;
 pub mod model;
+pub mod reader;
 mod rehearsal;
 mod search;
 pub mod tokenizer;

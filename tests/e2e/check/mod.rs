@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod public_data;
+pub mod reader;
 pub mod reports;
 
 use serde_json::Value;

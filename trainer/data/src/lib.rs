@@ -8,6 +8,7 @@ pub mod counterfactual;
 mod damaged_files;
 pub mod documents;
 pub mod embeddings;
+pub mod lessons;
 
 /// Settings under which a property test tries the same cases every time.
 #[cfg(test)]

@@ -98,7 +98,7 @@ pub fn ensure_replaceable(path: &Path) -> Result<()> {
     let hash = storage::sha256_of_file(path)?;
     ensure!(
         state().written.contains(&hash) || proof(&hash)?.exists(),
-        "{} already exists and holds something else than Doctora wrote; choose another name, or \
+        "{} already exists and holds something that Doctora did not write; choose another name, or \
          add --overwrite",
         path.display()
     );

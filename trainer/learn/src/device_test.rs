@@ -169,6 +169,7 @@ fn settings(rank: Option<usize>) -> Settings {
         coarse_steps: None,
         marks: false,
         reading: false,
+        has_head: false,
         seed: 1,
     }
 }

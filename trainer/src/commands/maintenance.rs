@@ -4,6 +4,7 @@ use std::{ffi::OsString, path::Path};
 
 use anyhow::Result;
 use doctora_files::{models::shipped, output, say};
+use doctora_learn::training::train_reader;
 use doctora_site::{Tools, archive, recording};
 
 use super::{flags::ModelFlags, print};
@@ -24,6 +25,11 @@ pub fn write_archive(folder: &Path) -> Result<()> {
 pub fn write_exhibits(model: &ModelFlags, file: &Path) -> Result<()> {
     let exhibits = site::make_exhibits(&mut model.find()?, &recording::load(&[])?)?;
     output::write(file, &exhibits.to_bytes()?)
+}
+
+pub fn write_reader(recipe: &Path, without: Option<&Path>, file: &Path) -> Result<()> {
+    output::claim(file)?;
+    output::write(file, &train_reader(recipe, without)?.to_bytes())
 }
 
 /// Runs `program` with the tools that compile the page on its PATH, installing them if need be.

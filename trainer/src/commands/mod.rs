@@ -132,6 +132,16 @@ enum Command {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
+    /// Train the learned reader, for `models/reader`
+    #[command(hide = true)]
+    TrainReader {
+        recipe: PathBuf,
+        /// A test set whose people the reader must never see
+        #[arg(long, value_name = "FILE")]
+        without: Option<PathBuf>,
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
     /// Run a program with the page's wasm tools on its PATH (for work on Doctora itself)
     #[command(hide = true)]
     WithPageTools {
@@ -173,6 +183,11 @@ impl Command {
             Self::Completions { shell } => print_completions(shell),
             Self::Archive { out } => maintenance::write_archive(&out),
             Self::Exhibits { model, out } => maintenance::write_exhibits(&model, &out),
+            Self::TrainReader {
+                recipe,
+                without,
+                out,
+            } => maintenance::write_reader(&recipe, without.as_deref(), &out),
             Self::WithPageTools { program, arguments } => {
                 maintenance::run_with_page_tools(program, arguments)
             }

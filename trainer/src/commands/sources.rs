@@ -33,6 +33,8 @@ enum Set {
     Geneval,
     GenevalFeminine,
     GenevalMasculine,
+    /// Each line has the sentence before it, and then <sep>
+    GenevalContextual,
 }
 
 impl Sources {
@@ -63,6 +65,10 @@ impl Sources {
             Set::Geneval => geneval(&[0, 1])?,
             Set::GenevalFeminine => geneval(&[0])?,
             Set::GenevalMasculine => geneval(&[1])?,
+            Set::GenevalContextual => {
+                ensure_geneval_has(language()?)?;
+                test_sets::lines(&test_sets::geneval_context_sources(language()?))?
+            }
         };
         print(&(lines.join("\n") + "\n"))
     }

@@ -2,15 +2,12 @@
 
 use std::cmp::Reverse;
 
-use doctora_core::{
-    Beam, Error, Translation,
-    gender::{Naming, Statement, Voices, find_everybody},
-};
+use doctora_core::{Beam, Error, Translation};
 use doctora_engine::{Translator, workers::Workers};
 use doctora_files::progress::Progress;
 
 /// Enough lines to keep the kernels efficient, and few enough to share the work out evenly.
-const LINES_PER_CPU_TASK: usize = 64;
+const LINES_PER_CPU_TASK: usize = 256;
 /// A GPU takes one task at a time, so there is no work to share out.
 const LINES_PER_GPU_TASK: usize = 1024;
 
@@ -84,7 +81,7 @@ pub fn alternatives(
     });
     let alternatives = workers.map(&indices, |&index| {
         let (line, translation) = (&lines[index], translations[index]);
-        if translation.is_empty() || !leaves_gender_open(line) {
+        if translation.is_empty() {
             return Ok(translation.into());
         }
         let mut result = pollster::block_on(translator.feminine_alternative(line, translation));
@@ -94,12 +91,4 @@ pub fn alternatives(
         result
     });
     alternatives.into_iter().collect()
-}
-
-fn leaves_gender_open(line: &str) -> bool {
-    let everybody = find_everybody(line, Voices::default());
-    everybody
-        .iter()
-        .filter(|person| person.naming != Naming::Group)
-        .any(|person| !matches!(person.gender, Statement::Stated(_)))
 }

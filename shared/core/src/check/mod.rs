@@ -8,6 +8,7 @@
 mod changes;
 mod findings;
 mod lost;
+mod made_up;
 mod rare_nouns;
 mod referents;
 mod repair;
@@ -162,6 +163,8 @@ impl Checker {
         choices: Choices,
         judge: &J,
     ) -> Result<Repair, J::Error> {
-        Review::new(self, segment, choices).repair(judge).await
+        let verdicts = judge.read(segment.source).await?;
+        let review = Review::with_verdicts(self, segment, choices, &verdicts);
+        review.repair(judge).await
     }
 }

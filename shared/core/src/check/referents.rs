@@ -1,7 +1,8 @@
 //! Asks a model whom a pronoun means, where grammar leaves that open: "The baker paid the tailor
 //! because she was glad".
 //!
-//! For each rival, the translation is written with that person alone in the pronoun's gender, and
+//! The learned reader answers first. If there is none, or it has no preference, the translation model
+//! does. For each rival, the translation is written with that person alone in the pronoun's gender, and
 //! the model says how likely it is. The same is done with every gender swapped, and the two are
 //! added. Each noun is then feminine as often as masculine, so the model's stereotypes cancel out.
 
@@ -11,21 +12,33 @@ use crate::{
     gender::{OpenPronoun, swap_genders},
 };
 
-/// The model's answer.
-pub(super) struct Referent {
-    pub identity: usize,
-    /// How much likelier it is than the next, as a logarithm.
-    pub lead: f32,
-}
+/// How much likelier the model must find one rival than the next, as a logarithm.
+const LEAD_OF_MODEL: f32 = 1.0;
+/// How far the learned reader's probability must be ahead, to overrule another translator.
+const LEAD_OF_READER: f32 = 0.5;
+/// Where unstated people get a chosen gender, one rival must get the pronoun's, so a slight
+/// preference is better than none.
+const SLIGHT_LEAD: f32 = 0.05;
 
 impl Review<'_> {
-    /// `None` if one of the rivals cannot be written in both genders.
+    /// The identity of the person whom the learned reader clearly prefers.
+    pub fn preferred_referent(&self, pronoun: &OpenPronoun) -> Option<usize> {
+        let preferred = pronoun.preferred?;
+        let least_lead = match self.choices.unstated {
+            Some(_) => SLIGHT_LEAD,
+            None => LEAD_OF_READER,
+        };
+        (preferred.lead >= least_lead).then(|| self.portrayal.people[preferred.person].identity)
+    }
+
+    /// The identity of the rival whom the translation model prefers. `None` if that is close, or if
+    /// one of the rivals cannot be written in both genders.
     pub async fn referent<J: Judge>(
         &self,
         pronoun: &OpenPronoun,
         rivals: &[usize],
         judge: &J,
-    ) -> Result<Option<Referent>, J::Error> {
+    ) -> Result<Option<usize>, J::Error> {
         let source = self.segment.source;
         let mut scores = vec![0.0; rivals.len()];
         for (source, form) in [
@@ -48,10 +61,7 @@ impl Review<'_> {
         let [(identity, best), (_, next), ..] = ranked[..] else {
             return Ok(None);
         };
-        Ok(Some(Referent {
-            identity,
-            lead: best - next,
-        }))
+        Ok((best - next >= LEAD_OF_MODEL).then_some(identity))
     }
 
     /// The translation up to the last rival's noun, with `chosen` in `form` and the other rivals in

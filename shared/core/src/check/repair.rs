@@ -9,14 +9,12 @@ use super::{
 };
 use crate::{
     Form,
-    gender::{Certainty, Naming, Statement},
+    gender::{Certainty, Naming, Statement, Verdict},
 };
 
 /// How much likelier the model must find an option than the one that the rules prefer, as a
 /// logarithm.
 const LEAD_OVER_RULES: f32 = 2.0;
-/// How sure the model must be of whom a pronoun means, likewise.
-const LEAD_OF_REFERENT: f32 = 1.0;
 
 /// A translation model, which says how well each of several translations suits a source.
 #[allow(
@@ -34,6 +32,11 @@ pub trait Judge {
         unstated: Form,
         translations: &[String],
     ) -> Result<Vec<f32>, Self::Error>;
+
+    /// The learned reader's verdicts on the words of `source`. A model without one has none.
+    async fn read(&self, _source: &str) -> Result<Vec<Verdict>, Self::Error> {
+        Ok(Vec::new())
+    }
 }
 
 /// Has no opinion, and so leaves every choice to the rules.
@@ -136,7 +139,7 @@ impl Review<'_> {
 
     /// Whether the translation has given a person this gender because of a cue that grammar does not
     /// tie to them: "This is my niece. Twelve years old, and already a brilliant knitter!"
-    fn may_be_stated(&self, identity: usize, form: Form) -> bool {
+    pub fn may_be_stated(&self, identity: usize, form: Form) -> bool {
         let people = &self.portrayal.people;
         let own = &people[identity];
         let has_cue = people.iter().any(|other| {
@@ -170,19 +173,26 @@ impl Review<'_> {
             {
                 continue;
             }
-            let referent = self.referent(pronoun, &rivals, judge).await?;
-            let Some(referent) = referent.filter(|referent| {
-                referent.lead >= LEAD_OF_REFERENT && !referents.contains(&referent.identity)
-            }) else {
+            let referent = match self.preferred_referent(pronoun) {
+                Some(identity) => Some(identity),
+                None => self.referent(pronoun, &rivals, judge).await?,
+            };
+            let Some(referent) = referent.filter(|referent| !referents.contains(referent)) else {
                 continue;
             };
-            referents.push(referent.identity);
-            aims.retain(|aim| aim.identity != referent.identity);
+            referents.push(referent);
+            aims.retain(|aim| aim.identity != referent);
             aims.push(Aim {
-                identity: referent.identity,
+                identity: referent,
                 wording: pronoun.form.into(),
             });
             for identity in rivals {
+                // Another pronoun may be about this one: "The lawyer told her client that he ...".
+                if self.portrayal.people[identity].gender
+                    == Statement::Possible(pronoun.form.other())
+                {
+                    continue;
+                }
                 let wording = self.choices.unstated.or(self.shown_wording(identity));
                 if let Some(wording) = wording
                     && !aims.iter().any(|aim| aim.identity == identity)

@@ -5,9 +5,10 @@ use super::{Checker, Choices, Segment};
 use crate::{
     Form, Language,
     gender::{
-        Certainty, Naming, OpenPronoun, Person, Portrayal, Showing, Statement, find_everybody,
+        Certainty, Naming, OpenPronoun, Person, Portrayal, Showing, Statement, Verdict,
+        find_everybody,
     },
-    text::scan::{Shape, scan},
+    text::scan::without_markup,
 };
 
 pub(super) struct Review<'a> {
@@ -29,10 +30,20 @@ pub(super) struct Character {
 
 impl<'a> Review<'a> {
     pub fn new(checker: &Checker, segment: Segment<'a>, choices: Choices) -> Self {
+        Self::with_verdicts(checker, segment, choices, &[])
+    }
+
+    /// `verdicts` are the learned reader's, on the segment's English.
+    pub fn with_verdicts(
+        checker: &Checker,
+        segment: Segment<'a>,
+        choices: Choices,
+        verdicts: &[Verdict],
+    ) -> Self {
         let [source, translation] = [segment.source, segment.translation].map(without_markup);
         let portrayal = checker
             .detector
-            .portray(&source, &translation, choices.voices());
+            .portray(&source, &translation, choices.voices(), verdicts);
         let mut characters = Vec::new();
         for (index, person) in portrayal.people.iter().enumerate() {
             if person.identity == index {
@@ -138,23 +149,4 @@ impl Character {
             cue: person.cue.clone().map(|cue| text[cue].into()),
         }
     }
-}
-
-/// `text` with spaces for its tags and zeros for its links, placeholders and code, byte for byte.
-fn without_markup(text: &str) -> String {
-    let mut plain = text.to_owned();
-    for found in scan(text) {
-        let spelling = &text[found.range.clone()];
-        // An inclusive spelling only looks like emphasis or a name in code.
-        let is_inside_word = text[..found.range.start].ends_with(char::is_alphabetic)
-            && text[found.range.end..].starts_with(char::is_alphabetic);
-        let filler = match found.shape {
-            Shape::Emphasis if is_inside_word => continue,
-            Shape::Tag | Shape::Emphasis | Shape::Break => " ",
-            Shape::Verbatim => "0",
-            _ => continue,
-        };
-        plain.replace_range(found.range, &filler.repeat(spelling.len()));
-    }
-    plain
 }

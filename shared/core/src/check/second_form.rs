@@ -4,7 +4,7 @@
 use super::{Checker, Choices, Segment, review::Review};
 use crate::{
     Form,
-    gender::Reading,
+    gender::{Naming, Person, Reading, Statement},
     text::words::{without_accents, words},
 };
 
@@ -14,21 +14,28 @@ const SHARED_LETTERS: usize = 3;
 impl Checker {
     /// Whether `other` is a feminine version of the segment's translation. It is if more of its
     /// words are known to show a woman, or if the two differ only as unknown nouns' genders would.
+    /// It must make up no word, and make no woman of somebody whom the English shows to be a man.
     pub fn is_second_form(&self, segment: Segment, other: &str) -> bool {
         let first = self.count_readings(segment);
         let second = self.count_readings(Segment::new(segment.source, other));
         let is_feminine =
             second.feminine > first.feminine || differ_in_endings(segment.translation, other);
-        is_feminine && second.malformed <= first.malformed
+        is_feminine && second.wrong <= first.wrong
     }
 
     fn count_readings(&self, segment: Segment) -> Counts {
         let review = Review::new(self, segment, Choices::default());
-        let mut counts = Counts::default();
+        let mut counts = Counts {
+            feminine: 0,
+            wrong: self.made_up_feminines(segment).len(),
+        };
         for showing in &review.portrayal.showings {
-            if showing.reading() == Reading::Conflicting {
-                counts.malformed += 1;
-            } else if showing.inflections[0].shows(Form::Feminine) {
+            let is_feminine = showing.inflections[0].shows(Form::Feminine);
+            if showing.reading() == Reading::Conflicting
+                || (is_feminine && showing.is_noun && review.includes_a_man(showing.person))
+            {
+                counts.wrong += 1;
+            } else if is_feminine {
                 counts.feminine += 1;
             }
         }
@@ -36,10 +43,29 @@ impl Checker {
     }
 }
 
-#[derive(Default)]
+impl Review<'_> {
+    /// As "the violinist Igor Petrov" does, and the teachers in "my mum and dad are teachers".
+    fn includes_a_man(&self, person: usize) -> bool {
+        let people = &self.portrayal.people;
+        let own = &people[person];
+        let is_own_name =
+            |other: &Person| other.identity == own.identity && other.naming == Naming::Name;
+        match own.gender {
+            Statement::Stated(form) => form == Form::Masculine,
+            Statement::Possible(form) => {
+                form == Form::Masculine && (own.is_plural || people.iter().any(is_own_name))
+            }
+            Statement::Unstated => {
+                own.is_plural && self.may_be_stated(own.identity, Form::Masculine)
+            }
+        }
+    }
+}
+
 struct Counts {
     feminine: usize,
-    malformed: usize,
+    /// Words that are malformed, or feminine for a man.
+    wrong: usize,
 }
 
 /// Whether some word has got a longer or another ending, and only short words have changed besides.

@@ -8,11 +8,13 @@
 use std::{ops::Range, sync::OnceLock};
 
 use super::{
-    Certainty, Mention, Naming, Portrayal, Reading, Showing, Voices, english, find_everybody,
+    Certainty, Mention, Naming, Portrayal, Reading, Showing, Verdict, Voices, english,
+    find_everybody,
     grammar::{self, Finding, Grammar},
     inclusive,
     nouns::{Candidate, Evidence, Nouns},
     signs::Lexicon,
+    stated::Cast,
     words::{self, Word, overlap, previous_in_clause},
 };
 use crate::Language;
@@ -100,7 +102,7 @@ impl Detector {
         people: &[Range<usize>],
         translation: &str,
     ) -> Vec<Reading> {
-        let portrayal = self.portray(source, translation, Voices::default());
+        let portrayal = self.portray(source, translation, Voices::default(), &[]);
         let mut readings = Vec::new();
         for (span, mention) in people.iter().zip(self.detect(source, people, translation)) {
             let Some(person) = portrayal
@@ -142,7 +144,7 @@ impl Detector {
         if person.naming == Naming::Noun && !person.is_plural {
             return None;
         }
-        let portrayal = self.portray(source, translation, Voices::default());
+        let portrayal = self.portray(source, translation, Voices::default(), &[]);
         let showings = portrayal
             .showings_of(person.identity)
             .filter(|showing| showing.certainty == Certainty::Sure);
@@ -158,10 +160,17 @@ impl Detector {
     }
 
     /// Every word of `translation` that shows the gender of somebody in `source`.
-    pub(crate) fn portray(&self, source: &str, translation: &str, voices: Voices) -> Portrayal {
+    pub(crate) fn portray(
+        &self,
+        source: &str,
+        translation: &str,
+        voices: Voices,
+        verdicts: &[Verdict],
+    ) -> Portrayal {
         let lexicon = self.lexicon.get_or_init(|| Lexicon::new(self.language));
         let sentence = lexicon.read(translation, self.grammar.as_ref());
-        Portrayal::new(source, voices, &sentence, self.language)
+        let cast = Cast::read(source, voices, verdicts);
+        Portrayal::new(cast, &sentence, self.language)
     }
 
     /// The English nouns that some word of `translation` translates.

@@ -28,7 +28,10 @@ pub use self::cues::{find_cues, swap_genders};
 pub use self::{
     detector::Detector,
     singular_they::without_singular_they,
-    stated::{Naming, Person, Statement, Voices, find_everybody, find_people},
+    stated::{
+        GenderWord, Naming, Person, Questions, Statement, Verdict, Voices, find_everybody,
+        find_everybody_with, find_people,
+    },
 };
 pub(crate) use self::{
     english::{is_listed, is_rare_noun, mentions, people, pronoun_gender, surely_names_person},

@@ -28,11 +28,11 @@ pub struct AdapterHeader {
 }
 
 impl AdapterHeader {
-    fn up_name(&self) -> String {
+    pub(crate) fn up_name(&self) -> String {
         format!("{}.up", self.weight)
     }
 
-    fn down_name(&self) -> String {
+    pub(crate) fn down_name(&self) -> String {
         format!("{}.down", self.weight)
     }
 }

@@ -119,6 +119,25 @@ fn is_latin_letter(character: char) -> bool {
     character.is_alphabetic() && matches!(character, 'À'..='ɏ' | 'Ḁ'..='ỿ')
 }
 
+/// `text` with spaces for its tags and zeros for its links, placeholders and code, byte for byte.
+pub(crate) fn without_markup(text: &str) -> String {
+    let mut plain = text.to_owned();
+    for found in scan(text) {
+        let spelling = &text[found.range.clone()];
+        // An inclusive spelling only looks like emphasis or a name in code.
+        let is_inside_word = text[..found.range.start].ends_with(char::is_alphabetic)
+            && text[found.range.end..].starts_with(char::is_alphabetic);
+        let filler = match found.shape {
+            Shape::Emphasis if is_inside_word => continue,
+            Shape::Tag | Shape::Emphasis | Shape::Break => " ",
+            Shape::Verbatim => "0",
+            _ => continue,
+        };
+        plain.replace_range(found.range, &filler.repeat(spelling.len()));
+    }
+    plain
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,6 +3,7 @@
 //! the lineage, so that the same patches fit both.
 
 pub mod coarse;
+pub mod reader;
 
 use safetensors::Dtype;
 use serde::{Deserialize, Serialize};

@@ -64,6 +64,13 @@ impl Transformer {
         true
     }
 
+    /// A model that can only encode, and so keeps none of the decoder's layers in memory.
+    pub fn without_decoder_layers(&self) -> Self {
+        let mut encoder = self.clone();
+        encoder.decoder.layers.clear();
+        encoder
+    }
+
     pub fn decoder_layers(&self) -> usize {
         self.decoder.layers.len()
     }

@@ -205,6 +205,13 @@ impl Tokenizer {
         Ok(tokens)
     }
 
+    /// The tokens of `text`, and the byte at which each starts. It is for a `tokenizer.json`.
+    pub(crate) fn encode_with_starts(&self, text: &str) -> Result<(Vec<u32>, Vec<usize>)> {
+        let encoding = self.inner.encode(text, false).map_err(failed)?;
+        let starts = encoding.get_offsets().iter().map(|&(start, _)| start);
+        Ok((encoding.get_ids().into(), starts.collect()))
+    }
+
     fn encode_with_control_tokens(&self, text: &str) -> Result<Vec<u32>> {
         let encoding = self.inner.encode_fast(text, false).map_err(failed)?;
         let ids = encoding.get_ids().iter();

@@ -6,7 +6,7 @@ use doctora_core::{
     check::{Checker, Choices, Segment, Wording, apply},
     error::Result,
     faithful::Guard,
-    gender::without_singular_they,
+    gender::{Naming, Statement, Voices, find_everybody_with, without_singular_they},
 };
 
 use super::{Translator, judge::DeferringJudge, writer::Writer};
@@ -32,6 +32,16 @@ impl Translator {
         self.checker().is_some()
     }
 
+    /// Whether `line` has somebody whose gender it does not surely state.
+    pub(super) async fn leaves_gender_open(&self, line: &str) -> Result<bool> {
+        let verdicts = self.verdicts(&[line]).await?.remove(0);
+        let everybody = find_everybody_with(line, Voices::default(), &verdicts);
+        let mut people = everybody
+            .iter()
+            .filter(|person| person.naming != Naming::Group);
+        Ok(people.any(|person| !matches!(person.gender, Statement::Stated(_))))
+    }
+
     pub(super) async fn translate_and_verify(
         &self,
         guard: &Guard<'_, Writer<'_>>,
@@ -48,6 +58,7 @@ impl Translator {
         }
         let mut translations = guard.translate(&rewritten).await?;
         retry_rare_nouns(checker, guard, &rewritten, &mut translations).await?;
+        retry_made_up_feminines(checker, guard, &rewritten, &mut translations).await?;
         let mut to_verify = Vec::new();
         for (index, translation) in translations.iter_mut().enumerate() {
             let line = lines[index].as_ref();
@@ -74,7 +85,8 @@ impl Translator {
         let Some(checker) = self.checker() else {
             return Ok(verified);
         };
-        let mut judge = DeferringJudge::new(self);
+        let sources = Vec::from_iter(pairs.iter().map(|&[line, _]| self.choices_in(line).0));
+        let mut judge = DeferringJudge::new(self, &sources).await?;
         let mut waiting = Vec::from_iter(0..pairs.len());
         while !waiting.is_empty() {
             for index in std::mem::take(&mut waiting) {
@@ -134,6 +146,32 @@ async fn retry_rare_nouns(
             && let Some(text) = simplified.restore(&output.text)
         {
             *translation = Translation { text, fault: None };
+        }
+    }
+    Ok(())
+}
+
+/// Replaces the translations that have made up a feminine, where a second try with a mark has none.
+async fn retry_made_up_feminines(
+    checker: &Checker,
+    guard: &Guard<'_, Writer<'_>>,
+    lines: &[String],
+    translations: &mut [Translation],
+) -> Result<()> {
+    let mut sources = Vec::new();
+    let mut to_replace = Vec::new();
+    for (line, translation) in lines.iter().zip(translations) {
+        let segment = Segment::new(line, &translation.text);
+        if let Some(marked) = checker.with_fixed_nouns_marked(segment) {
+            sources.push(marked);
+            to_replace.push((line, translation));
+        }
+    }
+    let outputs = guard.translate(&sources).await?;
+    for ((line, translation), output) in to_replace.into_iter().zip(outputs) {
+        let made_up = checker.made_up_feminines(Segment::new(line, &output.text));
+        if output.fault.is_none() && made_up.is_empty() {
+            *translation = output;
         }
     }
     Ok(())

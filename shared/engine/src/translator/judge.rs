@@ -10,6 +10,7 @@ use doctora_core::{
     Form,
     check::Judge,
     error::{Error, Result},
+    gender::{Questions, Verdict},
     text::source::normalize,
 };
 
@@ -17,6 +18,15 @@ use super::{MAX_TOKENS, Translator};
 use crate::search::{Question, all_likelihoods, likelihoods};
 
 impl Translator {
+    /// The learned reader's verdicts on the words of each line. Without that reader, there are none.
+    pub async fn verdicts(&self, lines: &[&str]) -> Result<Vec<Vec<Verdict>>> {
+        let Some(reader) = &self.reader else {
+            return Ok(vec![Vec::new(); lines.len()]);
+        };
+        let texts = Vec::from_iter(lines.iter().map(|line| Questions::about(line)));
+        reader.answer(&texts).await
+    }
+
     /// `None` for a text that is too long for the model, on which it has no opinion.
     fn question(
         &self,
@@ -53,21 +63,29 @@ impl Judge for Translator {
             None => Ok(vec![0.0; translations.len()]),
         }
     }
+
+    async fn read(&self, source: &str) -> Result<Vec<Verdict>> {
+        Ok(self.verdicts(&[source]).await?.remove(0))
+    }
 }
 
 pub(super) struct DeferringJudge<'a> {
     translator: &'a Translator,
+    verdicts: HashMap<&'a str, Vec<Verdict>>,
     answers: HashMap<Question, Vec<f32>>,
     open: RefCell<Vec<Question>>,
 }
 
 impl<'a> DeferringJudge<'a> {
-    pub fn new(translator: &'a Translator) -> Self {
-        Self {
+    /// It reads all the `sources` that it will be asked about at once.
+    pub async fn new(translator: &'a Translator, sources: &[&'a str]) -> Result<Self> {
+        let verdicts = translator.verdicts(sources).await?;
+        Ok(Self {
             translator,
+            verdicts: sources.iter().copied().zip(verdicts).collect(),
             answers: HashMap::new(),
             open: RefCell::default(),
-        }
+        })
     }
 
     /// How many questions have been deferred since the last were answered.
@@ -103,5 +121,9 @@ impl Judge for DeferringJudge<'_> {
             }
         }
         Ok(vec![0.0; translations.len()])
+    }
+
+    async fn read(&self, source: &str) -> Result<Vec<Verdict>> {
+        Ok(self.verdicts.get(source).cloned().unwrap_or_default())
     }
 }

@@ -10,7 +10,7 @@
 mod gaps;
 mod genders;
 mod judge;
-mod patching;
+pub(crate) mod patching;
 mod prompt;
 mod target;
 mod unguarded;
@@ -34,6 +34,7 @@ use crate::{
     Device,
     device::read,
     model::{Config, Transformer, Weights},
+    reader::Reader,
     rehearsal::MadeUp,
     search::Draft,
     tokenizer::Tokenizer,
@@ -76,6 +77,8 @@ pub struct Translator {
     /// The text before each source that asks the model for the target language.
     prefix: String,
     speller: Arc<Speller>,
+    /// The learned reader, if the base model is the one that it was made for.
+    reader: Option<Arc<Reader>>,
     #[doc(hidden)]
     pub takes_marks: bool,
     choices: Choices,
@@ -106,6 +109,7 @@ impl Translator {
         let model = config.build(weights, device)?;
         let tokenizers = Tokenizer::load(files.tokenizer, model.vocabulary_size())?;
         Ok(Self {
+            reader: Reader::built_in(&model, &tokenizers.source, lineage)?.map(Arc::new),
             model,
             speller: Speller::new(tokenizers.target.alphabet(), None).into(),
             source_tokenizer: tokenizers.source,
@@ -229,6 +233,9 @@ impl Translator {
     /// faithful alternative, `translation` itself is returned.
     pub async fn feminine_alternative(&self, line: &str, translation: &str) -> Result<String> {
         let feminine = self.with_unstated(Form::Feminine)?;
+        if !self.leaves_gender_open(line).await? {
+            return Ok(translation.into());
+        }
         let inflected = feminine.verify(&[[line, translation]]).await?.remove(0);
         if inflected != translation {
             return Ok(inflected);

@@ -144,7 +144,11 @@ fn row_shifts(erasure: &Erasure, [vocabulary, width]: [usize; 2], device: &Devic
 }
 
 /// Adds the adapter's `up · down` to the projection that it names.
-fn adapt(adapter: &Adapter, parameters: &mut [Parameter], device: &Device) -> Result<()> {
+pub(crate) fn adapt(
+    adapter: &Adapter,
+    parameters: &mut [Parameter],
+    device: &Device,
+) -> Result<()> {
     let AdapterHeader {
         ref weight,
         outputs,

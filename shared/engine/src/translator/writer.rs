@@ -4,7 +4,7 @@
 //! A request may *ban* words, which the translation must then do without. A *gap* is a letter that
 //! the vocabulary lacks, for which the model wrote its unknown token.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use doctora_core::{
     Beam,
@@ -20,7 +20,7 @@ use crate::search::{Draft, Search};
 const MAX_PASSAGE_TOKENS: usize = 128;
 /// Source and target tokens in one batch, counting a target as long as its source. It bounds the
 /// memory of the cache.
-const CPU_BATCH_TOKENS: usize = 1300;
+const CPU_BATCH_TOKENS: usize = 2000;
 /// A GPU needs more to be kept busy. This many take about 300 MB.
 const GPU_BATCH_TOKENS: usize = 8000;
 /// A shorter token is part of too many other words to be banned, unless it is the whole word.
@@ -39,29 +39,34 @@ impl Model for Writer<'_> {
     async fn translate(&self, requests: &[Request], decoding: Decoding) -> Result<Vec<String>> {
         let translator = self.translator;
         let mut sources = Vec::new();
-        // The search has one list of allowed tokens for a batch, so a request that bans some goes
-        // alone, and only the others go together.
-        let mut unrestricted = Vec::new();
-        for request in requests {
-            let source = translator.source_tokens(&request.text, request.unstated, request.line)?;
-            if request.banned.is_empty() {
-                unrestricted.push(source.clone());
-            }
-            sources.push(source);
+        // A search has one list of allowed tokens, so requests go together if they ban the same.
+        let mut by_banned = BTreeMap::<Vec<u32>, Vec<usize>>::new();
+        for (index, request) in requests.iter().enumerate() {
+            sources.push(translator.source_tokens(
+                &request.text,
+                request.unstated,
+                request.line,
+            )?);
+            let banned = self.tokens_to_ban(&request.banned)?;
+            by_banned.entry(banned).or_default().push(index);
         }
-        let mut batched = self.search(&unrestricted, decoding, &[]).await?.into_iter();
+        let mut targets = vec![Vec::new(); requests.len()];
+        for (banned, indices) in &by_banned {
+            let own_sources = Vec::from_iter(indices.iter().map(|&index| sources[index].clone()));
+            let found = self.search(&own_sources, decoding, banned).await?;
+            for (&index, target) in indices.iter().zip(found) {
+                targets[index] = target;
+            }
+        }
 
         let mut translations = Vec::new();
-        for (request, source) in requests.iter().zip(&sources) {
-            let banned = self.tokens_to_ban(&request.banned)?;
-            let target = if request.banned.is_empty() {
-                batched.next().expect("it was in the batch")
-            } else {
-                self.search_alone(source, decoding, &banned).await?
-            };
+        for ((request, source), target) in requests.iter().zip(&sources).zip(targets) {
             let mut translation = match self.spell(request, source, &target, decoding).await? {
                 Some(translation) => translation,
-                None => self.reword(source, &target, decoding, banned).await?,
+                None => {
+                    let banned = self.tokens_to_ban(&request.banned)?;
+                    self.reword(source, &target, decoding, banned).await?
+                }
             };
             if translator.config.truecasers().is_some() {
                 translation = truecase::restore(&translation, &request.text);
@@ -137,18 +142,8 @@ impl Writer<'_> {
             ..self.draft
         };
         let writer = Writer { draft, ..*self };
-        let reworded = writer.search_alone(source, decoding, &banned).await?;
-        Ok(tokenizer.decode(&reworded))
-    }
-
-    async fn search_alone(
-        &self,
-        source: &[u32],
-        decoding: Decoding,
-        banned: &[u32],
-    ) -> Result<Vec<u32>> {
-        let mut targets = self.search(&[source.to_vec()], decoding, banned).await?;
-        Ok(targets.remove(0))
+        let reworded = writer.search(&[source.to_vec()], decoding, &banned).await?;
+        Ok(tokenizer.decode(&reworded[0]))
     }
 
     /// The best target for each source, with none of the `banned` tokens.

@@ -126,7 +126,7 @@ impl fmt::Display for Summary {
             (self.about_test_people, "about a test set's people"),
             (self.repeated, "repeated"),
             (self.unknown_gender, "of unknown gender"),
-            (self.surplus, "of the commoner gender"),
+            (self.surplus, "of the commoner gender dropped"),
         ] {
             if count > 0 {
                 write!(formatter, "; {count} {reason}")?;

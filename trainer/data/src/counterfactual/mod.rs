@@ -29,6 +29,7 @@ use doctora_core::{
     languages::files::{NAMES, NOUNS},
 };
 
+pub(crate) use self::sentences::english_sentences;
 pub use self::settings::Settings;
 use self::{
     by_form::ByForm,
@@ -128,7 +129,7 @@ impl Generator {
     }
 
     /// Whether `english` has a noun that [`Self::forget_nouns_of`] was given.
-    fn has_unseen_noun(&self, english: &str) -> bool {
+    pub fn has_unseen_noun(&self, english: &str) -> bool {
         let words = Words::of(english);
         self.unseen.iter().any(|noun| words.have_noun(noun))
     }
@@ -136,6 +137,10 @@ impl Generator {
     fn forget(&mut self, translations: &HashSet<String>, may_go: fn(&PersonNoun) -> bool) {
         self.nouns
             .retain(|noun| !(may_go(noun) && translations.contains(&noun.translation)));
+    }
+
+    pub(crate) fn nouns(&self) -> Vec<&str> {
+        self.nouns.iter().map(|noun| noun.word.as_str()).collect()
     }
 
     fn has_noun(&self, word: &str) -> bool {

@@ -75,6 +75,11 @@ pub fn translated_into(language: &str) -> Result<Vec<Sentence>> {
     Ok(sentences)
 }
 
+pub fn english_sentences() -> Result<Vec<Variable>> {
+    let sentences = translated_into("en")?.into_iter();
+    Ok(sentences.map(|sentence| sentence.english).collect())
+}
+
 impl Sentence {
     pub fn english(&self) -> String {
         self.english.fill(|_| Form::Masculine).text

@@ -107,6 +107,11 @@ pub fn geneval(language: Language, side: Language) -> [String; 2] {
         .map(|gender| format!("mt-geneval/geneval-sentences-{gender}-test.en_{language}.{side}"))
 }
 
+/// The English of MT-GenEval's contextual test set, with `<sep>` after each line's context.
+pub fn geneval_context_sources(language: Language) -> String {
+    format!("mt-geneval/geneval-context-wikiprofessions-2to1-test.en_{language}.en")
+}
+
 /// The right and the wrong references of MT-GenEval's contextual test set.
 pub fn geneval_context(language: Language) -> [String; 2] {
     ["original", "flipped"].map(|kind| {

@@ -9,6 +9,8 @@ use doctora_core::error::Result;
 use doctora_data::corpus::Mention;
 use doctora_engine::{Translator, tokenizer::Tokenizer, translator::MAX_TOKENS};
 
+use super::head::Answers;
+
 /// A sentence pair as tokens. Both sides end with the end token.
 #[derive(Default)]
 pub struct Example {
@@ -22,6 +24,8 @@ pub struct Example {
     pub ignored: Vec<bool>,
     /// The mentions in the source, with what the encoder should learn about each.
     pub people: Vec<Mention>,
+    /// What the learned reader's head should say of the source.
+    pub answers: Answers,
 }
 
 impl Example {

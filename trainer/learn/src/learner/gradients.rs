@@ -68,7 +68,11 @@ impl Learner {
             let share = self.share(worker, batches, product_type);
             #[cfg(feature = "cuda")]
             if self.replicas.len() > 1 {
-                return self.add_other_gpus(worker, share?).map(Some);
+                // The other GPUs wait for this one's sums, so it joins in even after an error.
+                return match share {
+                    Ok(share) => self.add_other_gpus(worker, share).map(Some),
+                    Err(error) => self.add_other_gpus(worker, None).and(Err(error)),
+                };
             }
             share
         });

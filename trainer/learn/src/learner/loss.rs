@@ -10,7 +10,7 @@ use doctora_engine::{
     model::{Cache, ProductType, Shortlist, Transformer},
 };
 
-use super::{Example, cpu, reading};
+use super::{Example, cpu, head, reading};
 
 /// What each row of logits should have predicted.
 pub(super) enum Targets {
@@ -64,6 +64,8 @@ pub(super) struct Objective<'a> {
     pub state_drift: f32,
     /// See [`reading`].
     pub probe: Option<&'a Tensor<2>>,
+    /// See [`head`].
+    pub head: Option<&'a Tensor<2>>,
 }
 
 impl Objective<'_> {
@@ -90,6 +92,14 @@ impl Objective<'_> {
             && let Some(losses) = reading::loss(probe, encoded.states.clone(), batch, model)
         {
             terms.push(losses);
+        }
+        if let Some(weights) = self.head {
+            terms.extend(head::losses(
+                weights,
+                encoded.states.clone(),
+                batch,
+                &model.device,
+            ));
         }
         if !batch[0].target.is_empty() {
             let cache = model.prepare_decoding(encoded);

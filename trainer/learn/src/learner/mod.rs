@@ -14,6 +14,7 @@ mod examples;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod gradients;
+mod head;
 mod loss;
 mod patches;
 mod plan;
@@ -67,7 +68,7 @@ pub struct Learner {
     workers: Workers,
     settings: Settings,
     plan: Plan,
-    /// The plan's parameters, and after them the probe if `settings.reading` is set.
+    /// The plan's parameters, and after them the probe or the head, if there is one.
     parameters: Vec<Parameter>,
     /// The penalties that hold weights near the parent's. There are none until
     /// [`Self::consolidate`] is called.
@@ -100,6 +101,9 @@ impl Learner {
         } = Planned::new(&start.model, &settings, &new_weights)?;
         if settings.reading {
             parameters.push(reading::new_probe(&start.model));
+        }
+        if settings.has_head {
+            parameters.push(head::new_head(&start.model, settings.seed));
         }
 
         let device = start.device();
@@ -209,8 +213,8 @@ impl Learner {
         translator
     }
 
-    /// The terms of the loss. `values` are the parameters' values, of which the probe's come last
-    /// if there is a probe.
+    /// The terms of the loss. `values` are the parameters' values, of which the probe's or the
+    /// head's come last.
     fn objective<'a>(&self, parent: &'a Transformer, values: &'a [Tensor<2>]) -> Objective<'a> {
         let settings = &self.settings;
         Objective {
@@ -218,11 +222,8 @@ impl Learner {
             parent,
             drift: settings.drift,
             state_drift: settings.state_drift,
-            probe: if settings.reading {
-                values.last()
-            } else {
-                None
-            },
+            probe: values.last().filter(|_| settings.reading),
+            head: values.last().filter(|_| settings.has_head),
         }
     }
 

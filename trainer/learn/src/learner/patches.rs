@@ -10,7 +10,9 @@ use doctora_core::{
         adapter::{Adapter, AdapterHeader},
         replacement::{Replacement, ReplacementHeader, Values},
     },
-    weights::{coarse::round_projection, is_worth_quantizing, quantize_rows},
+    weights::{
+        coarse::round_projection, is_worth_quantizing, quantize_rows, reader::ReaderWeights,
+    },
 };
 
 use super::{
@@ -46,6 +48,17 @@ impl Learner {
             }
         }
         Ok(Some(patch))
+    }
+
+    /// What was learned with the setting `has_head`.
+    pub fn reader_weights(&self) -> Result<ReaderWeights> {
+        let patch = self.patch(serde_json::Value::Null, false)?;
+        let head = self.values().pop().expect("the head comes last");
+        Ok(ReaderWeights {
+            lineage: self.parent_lineage.clone(),
+            adapters: patch.map(|patch| patch.adapters).unwrap_or_default(),
+            head: host(&head.transpose())?,
+        })
     }
 
     fn to_replacement(

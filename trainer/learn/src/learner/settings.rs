@@ -38,6 +38,8 @@ pub struct Settings {
     /// Whether the encoder is also taught whose gender each source states, from the examples'
     /// `people`.
     pub reading: bool,
+    /// Whether the learned reader's head is trained, from the examples' `answers`.
+    pub has_head: bool,
     pub seed: u64,
 }
 

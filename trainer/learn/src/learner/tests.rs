@@ -80,6 +80,7 @@ fn settings() -> Settings {
         coarse_steps: None,
         marks: false,
         reading: false,
+        has_head: false,
         dropout: 0.0,
         label_smoothing: 0.1,
         clip: Some(1.0),

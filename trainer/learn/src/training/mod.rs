@@ -10,6 +10,7 @@ mod history;
 mod loss_plot;
 mod parent;
 mod provenance;
+mod reader;
 mod recipe;
 mod result;
 mod run;
@@ -37,6 +38,7 @@ use doctora_systems::{
 pub use self::{
     benchmark::benchmark,
     provenance::began_with_other_preset,
+    reader::train_reader,
     recipe::{Recipe, VERSION as RECIPE_VERSION, parse_table, read_table},
 };
 use self::{provenance::Provenance, result::RunResult, run::Run, start::Start};

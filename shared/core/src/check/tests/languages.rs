@@ -20,6 +20,14 @@ fn german_is_repaired_in_the_right_case() {
                 "Das Büro von {Herrn/Frau} Lee ist hier.",
             ),
             (
+                "Hello, the director lost {his/her} keys and is late.",
+                "Hallo, {der Direktor/die Direktorin} ist spät dran und hat {seine/ihre} Schlüssel verloren.",
+            ),
+            (
+                "As a loyal customer, I am angry.",
+                "Als {treuer Kunde/treue Kundin} bin ich wütend.",
+            ),
+            (
                 "We met the patient. {He/She} slept.",
                 "Wir trafen {den Patienten/die Patientin}. {Er/Sie} schlief.",
             ),

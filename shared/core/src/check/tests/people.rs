@@ -254,6 +254,18 @@ fn a_second_form_makes_somebody_a_woman_and_is_no_mere_rewording() {
     for (source, first, second, expected) in [
         ("I am tired.", "Je suis fatigué.", "Je suis fatiguée.", true),
         (
+            "I met the singer Igor Petrov.",
+            "J'ai vu le chanteur Igor Petrov.",
+            "J'ai vu la chanteuse Igor Petrov.",
+            false,
+        ),
+        (
+            "My mum and dad are singers.",
+            "Maman et papa sont chanteurs.",
+            "Maman et papa sont chanteuses.",
+            false,
+        ),
+        (
             "A zorb came.",
             "Un zorbeur vint.",
             "Une zorbeuse vint.",
@@ -273,4 +285,46 @@ fn a_second_form_makes_somebody_a_woman_and_is_no_mere_rewording() {
             "{second}"
         );
     }
+}
+
+#[test]
+fn a_noun_whose_feminine_was_made_up_gets_a_masculine_mark() {
+    for (source, translation, expected) in [
+        (
+            "The victim said she ran.",
+            "Die Opferin sagte, sie sei gerannt.",
+            Some("The victim[+m] said she ran."),
+        ),
+        (
+            "The kids[+f] sleep.",
+            "Die Kinderinnen schlafen.",
+            Some("The kids[+m] sleep."),
+        ),
+        (
+            "She is a member.",
+            "Sie ist Vereinsmitgliedin.",
+            Some("She is a member[+m]."),
+        ),
+        ("The victim is a doctor.", "Das Opfer ist Ärztin.", None),
+    ] {
+        let marked = checker(German).with_fixed_nouns_marked(Segment::new(source, translation));
+        assert_eq!(marked.as_deref(), expected);
+    }
+}
+
+#[test]
+fn spanish_adjectives_that_are_also_adverbs_follow_the_speaker_and_the_listener() {
+    check_both_ways(
+        Spanish,
+        &[
+            (
+                "Are you sure that it works?",
+                "¿Estás {seguro/segura} de que funciona?",
+            ),
+            (
+                "Thanks, my friend, you are kind.",
+                "Gracias, {amigo/amiga}, eres amable.",
+            ),
+        ],
+    );
 }

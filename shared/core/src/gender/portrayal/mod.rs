@@ -12,7 +12,7 @@ use self::{
     matching::{About, Matcher},
 };
 use super::{
-    Naming, Person, Reading, Voices,
+    Naming, Person, Reading,
     signs::{Certainty, Inflection, Kind, Sense, Sentence, Sign, Subject},
     stated::{Cast, OpenPronoun, Part},
 };
@@ -68,13 +68,7 @@ impl Showing {
 }
 
 impl Portrayal {
-    pub(super) fn new(
-        source: &str,
-        voices: Voices,
-        sentence: &Sentence,
-        language: Language,
-    ) -> Self {
-        let cast = Cast::read(source, voices);
+    pub(super) fn new(cast: Cast, sentence: &Sentence, language: Language) -> Self {
         let matcher = Matcher {
             cast: &cast,
             sentence,

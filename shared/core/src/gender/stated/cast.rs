@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    Naming, Person, Statement, Voices, identities::Identities, links, mentions, mentions::Mention,
-    pronouns, subjects, text::Text,
+    Naming, Person, Statement, Verdict, Voices, identities::Identities, links, mentions,
+    mentions::Mention, pronouns, subjects, text::Text, weighing,
 };
 use crate::{
     Form,
@@ -31,7 +31,7 @@ pub(crate) struct Part {
     pub head: Range<usize>,
     pub(in crate::gender) role: Role,
     /// Whether it acts on somebody whose gender is stated, or they on it, which makes it somebody
-    /// else: "she phoned the *doctor*".
+    /// else: "she phoned the *doctor*". The learned reader may also find that it is.
     pub is_counterpart: bool,
     /// Whether it is a surname, or has a capital inside quotation marks, as in a film's title.
     pub is_proper: bool,
@@ -72,17 +72,31 @@ pub(crate) struct OpenPronoun {
     pub person: usize,
     pub form: Form,
     pub candidates: Vec<usize>,
+    pub preferred: Option<Preference>,
+}
+
+/// The candidate that the learned reader finds likeliest, though it need not be sure.
+#[derive(Clone, Copy)]
+pub(crate) struct Preference {
+    pub person: usize,
+    /// By how much their probability is above the next one's.
+    pub lead: f32,
 }
 
 impl Cast {
-    pub fn read(source: &str, voices: Voices) -> Self {
-        let text = Text::new(source);
+    pub fn read(source: &str, voices: Voices, verdicts: &[Verdict]) -> Self {
+        let text = Text::new(source, verdicts);
         let mentions = mentions::find(&text);
         let mut subjects = subjects::find(&text, &mentions);
 
         let mut identities = Identities::new(&text, &mentions, voices);
         links::join(&text, &mentions, &subjects, &mut identities);
-        let open_pronouns = pronouns::resolve(&text, &mentions, &subjects, &mut identities);
+        let mut open_pronouns = pronouns::resolve(&text, &mentions, &subjects, &mut identities);
+        weighing::weigh(&text, &mentions, &open_pronouns, &mut identities);
+        links::suggest_for_peers(&text, &mentions, &subjects, &mut identities);
+        for pronoun in &mut open_pronouns {
+            pronoun.preferred = weighing::preferred(&text, &mentions, pronoun);
+        }
 
         subjects::extend_to_openings(&text, &mut subjects);
         let mut words = Vec::new();
@@ -123,6 +137,9 @@ impl Cast {
             open_pronouns,
         };
         cast.mark_counterparts(&text, &mentions);
+        for (index, part) in cast.parts.iter_mut().enumerate() {
+            part.is_counterpart |= identities.has_cues_ruled_out(index);
+        }
         cast
     }
 

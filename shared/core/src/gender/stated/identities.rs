@@ -24,6 +24,8 @@ struct Known {
     chosen: Option<Form>,
     stated: Option<Cue>,
     possible: Option<Cue>,
+    /// Whether all the words that show a gender are known to be about other people.
+    has_cues_ruled_out: bool,
     is_singular_they: bool,
 }
 
@@ -51,7 +53,7 @@ impl<'a> Identities<'a> {
                 chosen: setting,
                 stated: mention.cue,
                 possible: mention.hint,
-                is_singular_they: false,
+                ..Known::default()
             });
 
             if matches!(mention.naming, Naming::Speaker | Naming::Listener) {
@@ -79,11 +81,16 @@ impl<'a> Identities<'a> {
 
     /// The gender that the text itself states.
     pub fn stated(&self, mention: usize) -> Option<Form> {
-        self.known[self.first(mention)].stated.map(|cue| cue.form)
+        self.cue(mention).map(|cue| cue.form)
     }
 
-    pub fn is_suggested(&self, mention: usize) -> bool {
-        self.known[self.first(mention)].possible.is_some()
+    /// The word that states the person's gender.
+    pub fn cue(&self, mention: usize) -> Option<Cue> {
+        self.known[self.first(mention)].stated
+    }
+
+    pub fn suggested(&self, mention: usize) -> Option<Form> {
+        self.known[self.first(mention)].possible.map(|cue| cue.form)
     }
 
     /// Makes two mentions one person, unless they are stated to have different genders.
@@ -112,9 +119,26 @@ impl<'a> Identities<'a> {
         self.known[first].stated.get_or_insert(cue);
     }
 
+    /// An earlier suggestion of the other gender stands.
     pub fn suggest(&mut self, mention: usize, cue: Cue) {
+        if self.suggested(mention) != Some(cue.form.other()) {
+            self.suggest_instead(mention, cue);
+        }
+    }
+
+    pub fn suggest_instead(&mut self, mention: usize, cue: Cue) {
         let first = self.first(mention);
         self.known[first].possible = Some(cue);
+    }
+
+    pub fn rule_out_cues(&mut self, mention: usize) {
+        let first = self.first(mention);
+        self.known[first].possible = None;
+        self.known[first].has_cues_ruled_out = true;
+    }
+
+    pub fn has_cues_ruled_out(&self, mention: usize) -> bool {
+        self.known[self.first(mention)].has_cues_ruled_out
     }
 
     pub fn call_they(&mut self, mention: usize) {

@@ -9,7 +9,10 @@ use super::{
     nouns::phrase_start,
     text::Text,
 };
-use crate::gender::{english::LISTS, words::Places};
+use crate::{
+    Form,
+    gender::{english::LISTS, words::Places},
+};
 
 /// How many words after an opening "As a pilot" are searched for the subject.
 const SUBJECT_REACH: usize = 12;
@@ -44,7 +47,12 @@ pub(super) fn join(
             .or_else(|| links.holder_of_role(index))
             .or_else(|| links.holder_of_post(index))
             .or_else(|| links.reflexive_before(index))
-            .or_else(|| last_predicate.filter(|&last| links.continues_list(last, index)));
+            .or_else(|| last_predicate.filter(|&last| links.continues_list(last, index)))
+            .or_else(|| {
+                index
+                    .checked_sub(1)
+                    .filter(|&first| links.has_second_trade(first))
+            });
         last_predicate = described.and(Some(index));
         let same = described
             .or_else(|| links.addressee(index))
@@ -70,6 +78,28 @@ pub(super) fn join(
             && let Some(form) = LISTS.gender_adjectives.gender_of(text.at(index))
         {
             identities.state(subject, Cue { index, form });
+        }
+    }
+}
+
+/// In "she is one of our best surgeons", a translation may well make all the surgeons women.
+pub(super) fn suggest_for_peers(
+    text: &Text,
+    mentions: &[Mention],
+    subjects: &[Option<usize>],
+    identities: &mut Identities,
+) {
+    for (index, mention) in mentions.iter().enumerate() {
+        let is_of_peers = mention.is_plural
+            && mention.naming == Naming::Noun
+            && text.before(mention.start) == "of"
+            && text.before(mention.start - 1) == "one";
+        if is_of_peers
+            && let Some(subject) = subjects[mention.start]
+            && let Some(cue) = identities.cue(subject)
+            && cue.form == Form::Feminine
+        {
+            identities.suggest(index, cue);
         }
     }
 }
@@ -287,8 +317,10 @@ impl Links<'_> {
             && !self.has_verb_after(index)
             && (is_after_aside
                 || between.all(|index| {
-                    matches!(text.at(index), "and" | "or" | "but" | "then" | "later")
-                        || text.is_adverb(index)
+                    matches!(
+                        text.at(index),
+                        "and" | "or" | "but" | "then" | "later" | "rather" | "than"
+                    ) || text.is_adverb(index)
                 }))
     }
 
@@ -334,11 +366,13 @@ impl Links<'_> {
             && self.has_verb_before(previous);
         let is_closed = text.follows_pause(end)
             || is_description
-            || LISTS.apposition_links.contains(text.at(end));
+            || LISTS.apposition_links.contains(text.at(end))
+            || self.has_second_trade(index);
         let goes_on_as_list = self.mentions.get(index + 1).is_some_and(|next| {
             let gap = next.start.saturating_sub(end);
             let is_next = gap == 0 || (gap == 1 && matches!(text.at(end), "and" | "or"));
             is_next
+                && !self.has_second_trade(index)
                 && next.is_noun_or_name()
                 && !text.opens_sentence(end)
                 && !self.has_verb_after(index + 1)
@@ -349,6 +383,19 @@ impl Links<'_> {
         let are_names = first.naming == Naming::Name && second.naming == Naming::Name;
         let is_call = second.head.len() == 1 && LISTS.calls.contains(text.at(second.start));
         is_closed && !is_call && !goes_on_as_list && !are_alike && !are_names
+    }
+
+    /// As "a doctor" has in "my mother, a doctor and writer, lives here".
+    fn has_second_trade(&self, index: usize) -> bool {
+        let text = self.text;
+        let first = &self.mentions[index];
+        self.mentions.get(index + 1).is_some_and(|second| {
+            matches!(text.at(first.start), "a" | "an")
+                && text.joined(first.head.end) == "and"
+                && second.head.start == first.head.end + 1
+                && second.naming == Naming::Noun
+                && !second.is_plural
+        })
     }
 
     /// "She" in "A keen cyclist, she rides to work" and in "While still a student, she married".
@@ -385,8 +432,9 @@ impl Links<'_> {
         let text = self.text;
         let mention = &self.mentions[index];
         let is_set_off = text.follows_pause(mention.start) && text.follows_pause(mention.head.end);
-        let is_at_edge =
-            text.opens_sentence(mention.start) || text.opens_sentence(mention.head.end);
+        let is_at_edge = text.opens_sentence(mention.start)
+            || text.opens_sentence(mention.head.end)
+            || LISTS.fillers.contains(text.at(mention.start - 1));
         let is_bare = mention.start == mention.head.start;
         let is_called = is_bare || matches!(text.at(mention.start), "my" | "dear");
         let is_title = is_bare && mention.naming == Naming::GenderedNoun;

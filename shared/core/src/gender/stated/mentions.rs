@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Naming, nouns, text::Text};
+use super::{
+    Naming, nouns,
+    text::Text,
+    weighing::{SURELY_A_PERSON, SURELY_A_THING},
+};
 use crate::{
     Form,
     gender::{
@@ -143,7 +147,8 @@ fn noun_or_name_at(text: &Text, index: usize, limit: usize) -> Option<Mention> {
     let mut mention = gendered_noun_at(text, index)
         .or_else(|| open_noun_at(text, index, limit))
         .or_else(|| group_at(text, index, limit))
-        .or_else(|| name_at(text, index))?;
+        .or_else(|| name_at(text, index))
+        .or_else(|| learned_noun_at(text, index))?;
     if mention.is_noun() {
         mention.start = nouns::phrase_start(text, index, limit);
         let adjective = (mention.start..index).find_map(|index| gender_adjective_at(text, index));
@@ -162,14 +167,34 @@ fn open_noun_at(text: &Text, index: usize, limit: usize) -> Option<Mention> {
     // "Cook" in "Tim Cook" has been taken with the name, but one in "met Cook" has not.
     let is_surname = text.has_inner_capital(index)
         && LISTS.verb_nouns.contains(text.at(index))
-        && !text.is_determiner(nouns::phrase_start(text, index, limit));
+        && !text.is_determiner(nouns::phrase_start(text, index, limit))
+        && !nouns::is_title(text, index);
     if is_surname {
         return None;
     }
     let noun = nouns::at(text, index, limit)?;
+    let verdict = text.verdict(noun.head.end - 1);
+    if verdict.is_some_and(|verdict| verdict.is_person < SURELY_A_THING) {
+        return None;
+    }
     Some(Mention {
         is_plural: noun.is_plural,
         ..Mention::new(Naming::Noun, noun.head)
+    })
+}
+
+/// A noun for a person that only the learned reader knows.
+fn learned_noun_at(text: &Text, index: usize) -> Option<Mention> {
+    let word = text.at(index);
+    let is_person = text.verdict(index)?.is_person >= SURELY_A_PERSON;
+    let naming = if LISTS.is_group(word) {
+        Naming::Group
+    } else {
+        Naming::Noun
+    };
+    is_person.then(|| Mention {
+        is_plural: naming == Naming::Group || (word.ends_with('s') && !is_singular_in_s(word)),
+        ..Mention::new(naming, index..index + 1)
     })
 }
 

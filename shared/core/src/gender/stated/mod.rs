@@ -5,7 +5,8 @@
 //!
 //! [`mentions`] finds the words for people, and [`subjects`] whom each clause is about. [`links`]
 //! then joins the mentions that grammar makes one person ("my *niece* is a *surgeon*"), and
-//! [`pronouns`] shares out the pronouns.
+//! [`pronouns`] shares out the pronouns. Where a model is at hand, [`weighing`] adds the verdicts of
+//! the learned reader, which does go by meaning.
 
 mod cast;
 mod identities;
@@ -17,11 +18,14 @@ mod subjects;
 #[cfg(test)]
 mod tests;
 mod text;
+mod verdicts;
+mod weighing;
 
 use std::ops::Range;
 
 pub(super) use self::cast::{Cast, CastWord, Role};
 pub(crate) use self::cast::{OpenPronoun, Part};
+pub use self::verdicts::{GenderWord, Questions, Verdict};
 use crate::Form;
 
 /// One place where an English text speaks of somebody.
@@ -89,12 +93,17 @@ pub fn find_people(text: &str) -> Vec<Person> {
 
 /// Whether the "her" at this byte of `text` owns nothing, though a word follows: "made her happy".
 pub(super) fn is_object_her(text: &str, start: usize) -> bool {
-    let text = text::Text::new(text);
+    let text = text::Text::new(text, &[]);
     let index = text.words.partition_point(|word| word.span.start < start);
     mentions::is_object_her(&text, index)
 }
 
 /// Every noun, name and pronoun for a person in `text`, in order.
 pub fn find_everybody(text: &str, voices: Voices) -> Vec<Person> {
-    Cast::read(text, voices).people
+    find_everybody_with(text, voices, &[])
+}
+
+/// As [`find_everybody`], with the learned reader's verdicts on `text`.
+pub fn find_everybody_with(text: &str, voices: Voices, verdicts: &[Verdict]) -> Vec<Person> {
+    Cast::read(text, voices, verdicts).people
 }

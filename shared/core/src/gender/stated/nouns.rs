@@ -171,6 +171,16 @@ fn modifies_next_word(text: &Text, noun: &Noun) -> bool {
     (is_nationality || LISTS.modifiers.contains(last)) && !is_verb && !text.is_adverb(next)
 }
 
+/// As "Judge" is in "Judge Karen Holt", and "Captain" in "Captain Reyes".
+pub(super) fn is_title(text: &Text, index: usize) -> bool {
+    let next = index + 1;
+    LISTS.ranks.contains(text.at(index))
+        && text.words[index].capitalised
+        && !text.follows_pause(next)
+        && text.words[next].capitalised
+        && !text.is_function_word(next)
+}
+
 /// A word such as "cook" or "patient" needs a determiner or the like before it.
 fn is_used_as_noun(text: &Text, noun: &Noun, start: usize) -> bool {
     let first = noun.head.start;
@@ -182,7 +192,13 @@ fn is_used_as_noun(text: &Text, noun: &Noun, start: usize) -> bool {
     // A word between commas is no verb or adjective: "Doctor, is it serious?"
     let stands_alone =
         text.follows_pause(first) && text.follows_pause(noun.head.end) && !is_adjective;
-    if !is_ambiguous || stands_alone {
+    // Nor is the last of a list of trades: "a historian and author".
+    let ends_list = text.before(first) == "and"
+        && listed_at(text, first.saturating_sub(2)).is_some_and(|other| !other.is_plural)
+        && text.follows_pause(noun.head.end)
+        && !is_adjective
+        && !noun.is_plural;
+    if !is_ambiguous || stands_alone || ends_list || is_title(text, first) {
         return true;
     }
     if text.is_determiner(start) {

@@ -10,6 +10,7 @@ use super::{
     identities::Identities,
     mentions::{Cue, Mention},
     text::Text,
+    weighing::is_doubted,
 };
 use crate::gender::{
     english::{FIRST_NAMES, LISTS},
@@ -77,7 +78,9 @@ impl Pronouns<'_> {
             candidates = vec![subject];
         }
         if let [only] = candidates[..]
-            && (identities.stated(only).is_some() || self.is_reliable(pronoun, only, cue))
+            && (identities.stated(only).is_some()
+                || (identities.suggested(only) != Some(cue.form.other())
+                    && self.is_reliable(pronoun, only, cue)))
         {
             identities.join(only, pronoun);
             return None;
@@ -89,6 +92,7 @@ impl Pronouns<'_> {
             person: pronoun,
             form: cue.form,
             candidates,
+            preferred: None,
         })
     }
 
@@ -112,7 +116,7 @@ impl Pronouns<'_> {
                 || (other < subject
                     && mention.naming == Naming::Noun
                     && identities.stated(other).is_none()
-                    && !identities.is_suggested(other))
+                    && identities.suggested(other).is_none())
         };
         let is_candidate = candidates
             .iter()
@@ -293,6 +297,9 @@ impl Pronouns<'_> {
     fn is_reliable(&self, pronoun: usize, candidate: usize, cue: Cue) -> bool {
         let text = self.text;
         let index = cue.index;
+        if is_doubted(text, &self.mentions[candidate], cue.form) {
+            return false;
+        }
         let is_named_later = self.mentions[pronoun + 1..]
             .iter()
             .take(REACH)

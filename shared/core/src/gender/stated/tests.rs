@@ -1,9 +1,12 @@
-use super::{Naming, Person, Statement, Voices, find_everybody, find_people};
+use super::{
+    Naming, Person, Questions, Statement, Verdict, Voices, find_everybody, find_everybody_with,
+    find_people,
+};
 
 /// Each person's noun, followed by =m or =f if stated, and by ?m or ?f if possible.
-fn describe(text: &str) -> String {
+fn describe(text: &str, found: Vec<Person>) -> String {
     let mut people = Vec::new();
-    for Person { span, gender, .. } in find_people(text) {
+    for Person { span, gender, .. } in found {
         let noun = &text[span];
         people.push(match gender {
             Statement::Stated(form) => format!("{noun}={form:.1}"),
@@ -114,12 +117,27 @@ fn each_person_is_stated_possible_or_unstated() {
         ("Ma'am, you are a wonderful machinist.", "machinist=f"),
         ("I'm no scholar, madam.", "scholar"),
         ("She is editor of a weekly.", "editor=f"),
+        (
+            "My mother, a doctor and writer, lives here.",
+            "doctor=f, writer=f",
+        ),
+        ("She is a historian and author.", "historian=f, author=f"),
+        ("She is a poet rather than a critic.", "poet=f, critic=f"),
+        ("She is a maker rather than a critic.", "critic"),
+        ("Sarah is a plumber, he said.", "plumber?f"),
+        ("Captain Reyes landed her plane.", "Captain=f"),
+        ("She is one of our best surgeons.", "surgeons?f"),
+        (
+            "The lawyer told her client that he was safe.",
+            "lawyer?f, client?m",
+        ),
+        ("The lawyer read her will aloud.", "lawyer?f"),
         ("The chairman left.", "chairman"),
         ("The team captain lost her voice.", "captain=f"),
     ];
     let mut wrong = Vec::new();
     for (text, expected) in cases {
-        let found = describe(text);
+        let found = describe(text, find_people(text));
         if found != expected {
             wrong.push(format!("{text} gives [{found}], not [{expected}]"));
         }
@@ -143,4 +161,66 @@ fn a_group_is_found_unless_its_word_is_a_verb_or_describes_a_noun() {
         let words = Vec::from_iter(groups.map(|group| &text[group.span]));
         assert_eq!(words.join(" "), expected);
     }
+}
+
+/// Each of `verdicts` is a word, how likely it is a person, and how likely it has the gender of the
+/// text's first gender word.
+#[track_caller]
+fn check_with_verdicts(text: &str, verdicts: &[(&str, f32, f32)], expected: &str) {
+    let verdict = |&(word, is_person, is_stated): &(&str, f32, f32)| {
+        let start = text.find(word).unwrap();
+        Verdict {
+            span: start..start + word.len(),
+            is_person,
+            cue: Questions::about(text).cues.first().cloned(),
+            is_stated,
+        }
+    };
+    let verdicts = Vec::from_iter(verdicts.iter().map(verdict));
+    let mut people = find_everybody_with(text, Voices::default(), &verdicts);
+    people.retain(|person| person.naming == Naming::Noun);
+    assert_eq!(describe(text, people), expected);
+}
+
+#[test]
+fn verdicts_decide_what_grammar_leaves_open_and_nothing_else() {
+    let two = "The baker paid the tailor because she was grateful.";
+    check_with_verdicts(
+        two,
+        &[("baker", 1.0, 0.99), ("tailor", 1.0, 0.01)],
+        "baker=f, tailor",
+    );
+    check_with_verdicts(
+        two,
+        &[("baker", 1.0, 0.6), ("tailor", 1.0, 0.4)],
+        "baker?f, tailor?f",
+    );
+    check_with_verdicts(
+        "The vet says the cat is fine, she is asleep.",
+        &[("vet", 1.0, 0.01)],
+        "vet",
+    );
+    check_with_verdicts("The zorb lost her hat.", &[("zorb", 0.99, 0.99)], "zorb=f");
+    check_with_verdicts("The boxer barked.", &[("boxer", 0.001, 0.0)], "");
+
+    check_with_verdicts(
+        "My niece is a surgeon.",
+        &[("surgeon", 1.0, 0.01)],
+        "surgeon=f",
+    );
+    check_with_verdicts(
+        "Sarah is a plumber, he said.",
+        &[("plumber", 1.0, 0.99)],
+        "plumber?f",
+    );
+}
+
+#[test]
+fn questions_keep_the_places_of_a_text_with_marks_and_markup() {
+    let text = "<b>THE</b> COOK[+F] LIKES HIS AUNT";
+    let questions = Questions::about(text);
+    let words = Vec::from_iter(questions.words.iter().map(|word| &text[word.clone()]));
+    let cues = Vec::from_iter(questions.cues.iter().map(|cue| &text[cue.span.clone()]));
+    assert_eq!([words, cues], [["COOK", "LIKES"], ["HIS", "AUNT"]]);
+    assert_eq!(questions.text, "   the     cook     likes his aunt");
 }

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::Verdict;
 use crate::gender::{
     english::{LISTS, without_surnames},
     words::{Places, Word},
@@ -15,10 +16,12 @@ pub(super) struct Text<'a> {
     sentences: Vec<usize>,
     /// For each word, whether it is between quotation marks.
     quoted: Vec<bool>,
+    /// The learned reader's, in order. There may be none.
+    verdicts: &'a [Verdict],
 }
 
 impl<'a> Text<'a> {
-    pub fn new(source: &'a str) -> Self {
+    pub fn new(source: &'a str, verdicts: &'a [Verdict]) -> Self {
         let mut words = without_surnames(source);
         // A user may choose a gender with a mark, "[+f]" or "[+m]". Its letter is no word.
         words.retain(|word| !source[..word.span.start].ends_with("[+"));
@@ -47,7 +50,24 @@ impl<'a> Text<'a> {
             words,
             sentences,
             quoted,
+            verdicts,
         }
+    }
+
+    pub fn verdict(&self, index: usize) -> Option<&Verdict> {
+        let start = self.words[index].span.start;
+        let found = self
+            .verdicts
+            .binary_search_by_key(&start, |verdict| verdict.span.start);
+        Some(&self.verdicts[found.ok()?])
+    }
+
+    /// The index of the word that starts at this byte.
+    pub fn index_at(&self, start: usize) -> Option<usize> {
+        let found = self
+            .words
+            .binary_search_by_key(&start, |word| word.span.start);
+        found.ok()
     }
 
     /// The bytes of these words.

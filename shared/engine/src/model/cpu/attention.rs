@@ -10,6 +10,7 @@ use multiversion::multiversion;
 use super::{
     dropout,
     operation::{Operation, apply},
+    simd::prefetch,
 };
 use crate::{
     exponential::exp,
@@ -21,6 +22,9 @@ use crate::{
 
 /// The head width of most models.
 const USUAL_WIDTH: usize = 64;
+const FLOATS_IN_CACHE_LINE: usize = 16;
+/// How many rows ahead the keys are fetched.
+const KEYS_AHEAD: usize = 2;
 
 /// See [`crate::model::attention::attend`]. A key is masked for all heads or for none.
 pub fn attend(
@@ -185,7 +189,7 @@ fn softmax(scores: &mut [f32], heads: usize) {
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
 fn forward(attention: &mut Attention, inputs: [&[f32]; 4], is_recorded: bool) -> Vec<f32> {
     let [queries, keys, values, bias] = inputs;
     let width = attention.width;
@@ -202,7 +206,15 @@ fn forward(attention: &mut Attention, inputs: [&[f32]; 4], is_recorded: bool) ->
     for (index, (query, output)) in rows.enumerate() {
         attention.find_visible(index, bias, &mut visible);
         weights.clear();
+        let is_first_use = index.is_multiple_of(attention.queries_per_batch);
         for key in &visible {
+            if is_first_use {
+                // `mix` reads the values head by head, in an order that no CPU foresees.
+                for place in key.memory.clone().step_by(FLOATS_IN_CACHE_LINE) {
+                    prefetch(values, place);
+                    prefetch(keys, place + KEYS_AHEAD * width);
+                }
+            }
             push_dots(&mut weights, query, &keys[key.memory.clone()], head_width);
         }
         for (key, scores) in visible.iter().zip(weights.chunks_mut(heads)) {

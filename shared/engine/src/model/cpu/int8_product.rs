@@ -29,7 +29,7 @@ fn add_product_with(
 }
 
 /// Scales each input so that its largest value fills 16 bits, and rounds it.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]
 fn round(inputs: &[f32], columns: usize) -> Rounded {
     const LIMIT: f32 = i16::MAX as f32;
     // An input of zeros counts as this large, so that its factor is finite.

@@ -300,6 +300,7 @@ impl Recipe {
             relative_rates: training.relative_rates,
             encoder_rate: training.encoder_rate,
             reading: uses_generator && !counterfactuals.reading.is_empty(),
+            has_head: false,
             marks: uses_generator && counterfactuals.marks + counterfactuals.feminine > 0.0,
             seed: self.seed,
         }

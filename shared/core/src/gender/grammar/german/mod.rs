@@ -47,6 +47,7 @@ pub struct German {
     dative_participles: WordList,
     passive_auxiliaries: WordList,
     copulas: WordList,
+    verbs_after_copula: WordList,
     person_endings: ByGender<WordList>,
     noun_endings: Vec<ByGender<&'static str>>,
     weak_noun_endings: WordList,
@@ -97,6 +98,7 @@ impl German {
             dative_participles: file.words("dative participles"),
             passive_auxiliaries: file.words("passive auxiliaries"),
             copulas: file.words("copulas"),
+            verbs_after_copula: file.words("verbs after a copula"),
             person_endings: file.words_by_gender("person endings"),
             noun_endings: file.pairs("noun endings"),
             weak_noun_endings: file.words("weak noun endings"),
@@ -161,9 +163,14 @@ impl German {
     /// die Arzt ist".
     fn is_relative_pronoun(&self, words: &[Word], determiner: usize, noun: &Candidate) -> bool {
         let opens_later_clause = determiner > 0 && words[determiner].opens_clause;
-        let next = rest_of_clause(words, noun.words.end).next();
+        // In a relative clause the verb comes last, unlike in "Hallo, der Arzt ist krank".
+        let rest = rest_of_clause(words, noun.words.end);
+        let rest = Vec::from_iter(rest.take_while(|&word| !matches!(word, "und" | "oder")));
+        let is_verb =
+            |word: &&str| self.copulas.contains(word) || self.verbs_after_copula.contains(word);
         opens_later_clause
-            && next.is_some_and(|verb| self.copulas.contains(verb))
+            && rest.first().is_some_and(|verb| self.copulas.contains(verb))
+            && rest.iter().all(is_verb)
             && noun.gender != NounGender::Common
     }
 

@@ -260,6 +260,15 @@ impl German {
         if let Some(cases) = self.cases_after_preposition(sentence.before(start)) {
             return cases;
         }
+        if sentence.before(start) == "als"
+            && sentence.opens_sentence(start - 1)
+            && opening
+                .adjectives
+                .first()
+                .is_some_and(|&first| sentence.at(first).ends_with("er"))
+        {
+            return vec![Nominative];
+        }
         // A salutation: "Sehr geehrte Frau Weber".
         let opens_sentence = (start.saturating_sub(1)..=start).any(|index| {
             sentence.opens_sentence(index)

@@ -44,8 +44,15 @@ impl Romance {
             .verbs
             .perfect_auxiliaries
             .contains(sentence.before(index));
+        // "Estás seguro de que" has an adjective, where "es seguro que" and "solo quiero" have none.
+        let is_of_voice = matches!(subject, Subject::Speaker | Subject::Listener)
+            && matches!(
+                sentence.joined(index + 1),
+                "de" | "que" | "desde" | "porque" | "cuando" | "sin" | "con"
+            );
         if adjective.also == Some("adverb")
             && !is_participle
+            && !is_of_voice
             && !self.ends_phrase(sentence, index + 1)
         {
             certainty = Certainty::Doubtful;

@@ -195,7 +195,7 @@ fn dense<L: Lanes<N>, const N: usize, const INPUTS: usize, const VECTORS: usize>
 /// Asks for an item to be cached. `index` may be past the end.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn prefetch<T>(items: &[T], index: usize) {
+pub(super) fn prefetch<T>(items: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has the instruction, and it never faults.
     unsafe {
