@@ -7,8 +7,8 @@
 
 mod changes;
 mod findings;
+mod fixed_nouns;
 mod lost;
-mod made_up;
 mod rare_nouns;
 mod referents;
 mod repair;

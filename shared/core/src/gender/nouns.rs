@@ -132,6 +132,12 @@ impl Candidate {
         })
     }
 
+    /// The lexicon's spelling of it, if it has one grammatical gender in all its senses.
+    pub fn fixed_noun(&self) -> Option<&'static str> {
+        let is_fixed = self.rows.iter().all(|row| row.class == NounClass::Fixed);
+        self.rows.first()?.masculine.filter(|_| is_fixed)
+    }
+
     pub fn is_usual_for(&self, english: &str) -> bool {
         contains_in_any_case(&self.usual_for, english)
     }

@@ -58,7 +58,7 @@ impl Translator {
         }
         let mut translations = guard.translate(&rewritten).await?;
         retry_rare_nouns(checker, guard, &rewritten, &mut translations).await?;
-        retry_made_up_feminines(checker, guard, &rewritten, &mut translations).await?;
+        mend_fixed_nouns(checker, guard, &rewritten, &mut translations).await?;
         let mut to_verify = Vec::new();
         for (index, translation) in translations.iter_mut().enumerate() {
             let line = lines[index].as_ref();
@@ -151,8 +151,8 @@ async fn retry_rare_nouns(
     Ok(())
 }
 
-/// Replaces the translations that have made up a feminine, where a second try with a mark has none.
-async fn retry_made_up_feminines(
+/// Gives a noun such as "Opfer" its own gender back, by the rules or else by a second try with a mark.
+async fn mend_fixed_nouns(
     checker: &Checker,
     guard: &Guard<'_, Writer<'_>>,
     lines: &[String],
@@ -161,6 +161,10 @@ async fn retry_made_up_feminines(
     let mut sources = Vec::new();
     let mut to_replace = Vec::new();
     for (line, translation) in lines.iter().zip(translations) {
+        if translation.fault.is_some() {
+            continue;
+        }
+        translation.text = checker.with_fixed_nouns_mended(Segment::new(line, &translation.text));
         let segment = Segment::new(line, &translation.text);
         if let Some(marked) = checker.with_fixed_nouns_marked(segment) {
             sources.push(marked);
@@ -171,7 +175,7 @@ async fn retry_made_up_feminines(
     for ((line, translation), output) in to_replace.into_iter().zip(outputs) {
         let made_up = checker.made_up_feminines(Segment::new(line, &output.text));
         if output.fault.is_none() && made_up.is_empty() {
-            *translation = output;
+            translation.text = checker.with_fixed_nouns_mended(Segment::new(line, &output.text));
         }
     }
     Ok(())

@@ -328,3 +328,68 @@ fn spanish_adjectives_that_are_also_adverbs_follow_the_speaker_and_the_listener(
         ],
     );
 }
+
+#[test]
+fn a_fixed_noun_in_the_singular_gets_its_own_gender_back() {
+    let mended = [
+        (
+            German,
+            "The victim said he ran.",
+            "Der Opfer sagte, er sei gerannt.",
+            "Das Opfer sagte, er sei gerannt.",
+        ),
+        (
+            German,
+            "She is a new member.",
+            "Sie ist eine neue Mitgliedin.",
+            "Sie ist ein neues Mitglied.",
+        ),
+        (
+            German,
+            "A young victim who ran called.",
+            "Eine junge Opferin, die rannte, rief an.",
+            "Ein junges Opfer, das rannte, rief an.",
+        ),
+        (
+            German,
+            "I spoke with the fan.",
+            "Ich sprach mit der Fanin.",
+            "Ich sprach mit dem Fan.",
+        ),
+        (
+            German,
+            "The genius left.",
+            "Die Genie ging.",
+            "Das Genie ging.",
+        ),
+        (
+            Spanish,
+            "The victim said he ran.",
+            "El víctima dijo que corrió.",
+            "La víctima dijo que corrió.",
+        ),
+        (
+            French,
+            "He is the first victim.",
+            "Il est le premier victime.",
+            "Il est la première victime.",
+        ),
+        (
+            French,
+            "She is a genius.",
+            "C'est une génie.",
+            "C'est un génie.",
+        ),
+    ];
+    let left = [
+        (German, "The victims ran.", "Die Opfer rannten."),
+        (German, "I helped the child.", "Ich half dem Kind."),
+        (German, "The victim is a doctor.", "Das Opfer ist Ärztin."),
+        (French, "He is my idol.", "Il est mon idole."),
+    ];
+    let left = left.map(|(language, source, right)| (language, source, right, right));
+    for (language, source, written, right) in mended.into_iter().chain(left) {
+        let segment = Segment::new(source, written);
+        assert_eq!(checker(language).with_fixed_nouns_mended(segment), right);
+    }
+}

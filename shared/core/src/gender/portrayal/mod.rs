@@ -13,7 +13,7 @@ use self::{
 };
 use super::{
     Naming, Person, Reading,
-    signs::{Certainty, Inflection, Kind, Sense, Sentence, Sign, Subject},
+    signs::{Certainty, Inflection, Kind, Mend, Sense, Sentence, Sign, Subject},
     stated::{Cast, OpenPronoun, Part},
 };
 use crate::Language;
@@ -25,6 +25,8 @@ pub(crate) struct Portrayal {
     pub open_pronouns: Vec<OpenPronoun>,
     /// In the order of the translation.
     pub showings: Vec<Showing>,
+    /// For the phrases of nouns that have one grammatical gender whoever they name.
+    pub mends: Vec<Mend>,
 }
 
 /// A sign that is about a person.
@@ -119,6 +121,7 @@ impl Portrayal {
         });
         showings.sort_by_key(|showing| showing.span.start);
         Self {
+            mends: mends_of_singulars(&cast, sentence),
             people: cast.people,
             parts: cast.parts,
             open_pronouns: cast.open_pronouns,
@@ -186,4 +189,23 @@ fn prefer(inflections: &mut Vec<Inflection>, test: impl Fn(&Inflection) -> bool)
     if inflections.iter().any(&test) {
         inflections.retain(test);
     }
+}
+
+/// Only the English tells whether "die Opfer" is a right plural or a wrong singular.
+fn mends_of_singulars(cast: &Cast, sentence: &Sentence) -> Vec<Mend> {
+    let mut all = Vec::new();
+    for sign in &sentence.signs {
+        let Kind::Noun { english, mends, .. } = &sign.kind else {
+            continue;
+        };
+        let people = cast.people.iter().zip(&cast.parts);
+        let mut named = people.filter(|(_, part)| english.iter().any(|noun| part.is_noun(noun)));
+        if !mends.is_empty()
+            && named.clone().next().is_some()
+            && named.all(|(person, _)| !person.is_plural)
+        {
+            all.extend(mends.iter().cloned());
+        }
+    }
+    all
 }

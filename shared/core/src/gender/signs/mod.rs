@@ -47,6 +47,8 @@ pub(super) enum Kind {
         english: Vec<&'static str>,
         /// Whether it has one grammatical gender whoever it names, as "la víctima" has.
         is_fixed: bool,
+        /// What puts the phrase of such a noun into that gender, if the noun is a singular.
+        mends: Vec<Mend>,
     },
     Pronoun {
         /// Whether it is more often something else, as the Spanish "la" is an article.
@@ -120,6 +122,27 @@ pub(crate) struct Slot {
     pub(super) texts: ByGender<Option<String>>,
 }
 
+/// The right text for some bytes that are wrong whatever anybody's gender is.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Mend {
+    pub span: Range<usize>,
+    pub text: String,
+}
+
+impl Mend {
+    /// One for each of `slots` that does not show `form`.
+    pub(super) fn towards(form: Form, slots: &[Slot]) -> Vec<Self> {
+        let mut mends = Vec::new();
+        for slot in slots.iter().filter(|slot| slot.form != form) {
+            mends.extend(slot.text(form).map(|text| Self {
+                span: slot.span.clone(),
+                text: text.into(),
+            }));
+        }
+        mends
+    }
+}
+
 impl Slot {
     /// Leaves out its first bytes, which must be the same in both genders.
     pub(super) fn drop_start(&mut self, bytes: usize) {
@@ -183,6 +206,7 @@ impl Sign {
             kind: Kind::Noun {
                 english: noun.map(|noun| noun.english.clone()).unwrap_or_default(),
                 is_fixed: noun.is_some_and(|noun| noun.gender == NounGender::Fixed),
+                mends: Vec::new(),
             },
             words,
             head,
@@ -244,6 +268,12 @@ impl Sign {
             inflections,
             ..Self::agreeing(words, Subject::Group(index), Vec::new())
         })
+    }
+
+    pub fn set_mends(&mut self, found: Vec<Mend>) {
+        if let Kind::Noun { mends, .. } = &mut self.kind {
+            *mends = found;
+        }
     }
 
     pub fn is_listed_noun(&self) -> bool {
@@ -338,6 +368,7 @@ impl Lexicon {
             kind: Kind::Noun {
                 english: LISTS.plain_gendered_nouns.iter().collect(),
                 is_fixed: false,
+                mends: Vec::new(),
             },
             ..Sign::noun(
                 index..index + 1,

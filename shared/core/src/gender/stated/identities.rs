@@ -26,6 +26,8 @@ struct Known {
     possible: Option<Cue>,
     /// Whether all the words that show a gender are known to be about other people.
     has_cues_ruled_out: bool,
+    /// Whether the rules would state the possible gender, so that it cannot be ruled out.
+    is_disputed: bool,
     is_singular_they: bool,
 }
 
@@ -131,10 +133,19 @@ impl<'a> Identities<'a> {
         self.known[first].possible = Some(cue);
     }
 
+    pub fn dispute(&mut self, mention: usize, cue: Cue) {
+        self.suggest_instead(mention, cue);
+        let first = self.first(mention);
+        self.known[first].is_disputed = true;
+    }
+
     pub fn rule_out_cues(&mut self, mention: usize) {
         let first = self.first(mention);
-        self.known[first].possible = None;
-        self.known[first].has_cues_ruled_out = true;
+        let known = &mut self.known[first];
+        if !known.is_disputed {
+            known.possible = None;
+            known.has_cues_ruled_out = true;
+        }
     }
 
     pub fn has_cues_ruled_out(&self, mention: usize) -> bool {

@@ -82,7 +82,14 @@ impl Pronouns<'_> {
                 || (identities.suggested(only) != Some(cue.form.other())
                     && self.is_reliable(pronoun, only, cue)))
         {
-            identities.join(only, pronoun);
+            // Where the learned reader disagrees, neither decides, and a translator's choice stands.
+            if identities.stated(only).is_none()
+                && is_doubted(self.text, &self.mentions[only], cue.form)
+            {
+                identities.dispute(only, cue);
+            } else {
+                identities.join(only, pronoun);
+            }
             return None;
         }
         for &candidate in &candidates {
@@ -297,9 +304,6 @@ impl Pronouns<'_> {
     fn is_reliable(&self, pronoun: usize, candidate: usize, cue: Cue) -> bool {
         let text = self.text;
         let index = cue.index;
-        if is_doubted(text, &self.mentions[candidate], cue.form) {
-            return false;
-        }
         let is_named_later = self.mentions[pronoun + 1..]
             .iter()
             .take(REACH)

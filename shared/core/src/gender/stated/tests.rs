@@ -198,7 +198,7 @@ fn verdicts_decide_what_grammar_leaves_open_and_nothing_else() {
     check_with_verdicts(
         "The vet says the cat is fine, she is asleep.",
         &[("vet", 1.0, 0.01)],
-        "vet",
+        "vet?f",
     );
     check_with_verdicts("The zorb lost her hat.", &[("zorb", 0.99, 0.99)], "zorb=f");
     check_with_verdicts("The boxer barked.", &[("boxer", 0.001, 0.0)], "");

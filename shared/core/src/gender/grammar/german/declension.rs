@@ -77,6 +77,8 @@ pub(super) struct Declension {
     strong_endings: Paradigm,
     plural_rules: ByGender<Vec<EndingRule>>,
     neuter_endings: WordList,
+    fixed_nouns: ByGender<WordList>,
+    neuter_fixed_nouns: WordList,
     pub contractions: Vec<EndingRule>,
 }
 
@@ -94,6 +96,8 @@ impl Declension {
                 file.ending_rules(&format!("{form} plural rules"))
             }),
             neuter_endings: file.words("neuter nouns"),
+            fixed_nouns: file.words_by_gender("fixed nouns"),
+            neuter_fixed_nouns: file.words("neuter fixed nouns"),
             contractions: file.ending_rules("contractions"),
         }
     }
@@ -114,6 +118,16 @@ impl Declension {
         } else {
             Gender::Of(form)
         }
+    }
+
+    /// `None` for a noun whose gender is not listed, as usage varies.
+    pub fn gender_of_fixed(&self, noun: &str) -> Option<Gender> {
+        let noun = noun.to_lowercase();
+        let has = |endings: &WordList| endings.iter().any(|ending| noun.ends_with(ending));
+        if has(&self.neuter_fixed_nouns) {
+            return Some(Gender::Neuter);
+        }
+        self.fixed_nouns.find(has).map(Gender::Of)
     }
 
     pub fn determiner(&self, article: Article, gender: Gender, case: Case) -> String {

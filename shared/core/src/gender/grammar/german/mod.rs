@@ -3,6 +3,7 @@
 //! Ärztin"). Those two cases are called *oblique* here.
 
 mod declension;
+mod fixed;
 mod phrases;
 mod pronouns;
 

@@ -87,6 +87,9 @@ impl German {
         {
             *is_fixed = true;
         }
+        if let Some(noun) = noun {
+            sign.set_mends(self.mends(sentence, noun, &opening, &cases));
+        }
         if self.is_predicate(sentence, opening.start) {
             sign.subject = Some(Subject::Unspoken);
         }

@@ -46,6 +46,7 @@ pub struct Romance {
     nouns_with_the_other_article: WordList,
     impersonal_verbs: WordList,
     dotted_titles: WordList,
+    fixed_nouns: ByGender<WordList>,
     forms: Forms,
     verbs: Verbs,
 }
@@ -81,6 +82,7 @@ impl Romance {
             nouns_with_the_other_article: file.words("nouns with the other article"),
             impersonal_verbs: file.words("impersonal verbs"),
             dotted_titles: file.words("dotted titles"),
+            fixed_nouns: file.words_by_gender("fixed nouns"),
             forms: Forms::new(language, &file),
             verbs: Verbs::new(&file),
         }

@@ -10,7 +10,8 @@ use crate::{
     gender::{
         grammar::Grammar,
         lists::ByGender,
-        signs::{Inflection, Pronoun, Role, Sentence, Sign, Slot},
+        nouns::Candidate,
+        signs::{Inflection, Mend, Pronoun, Role, Sentence, Sign, Slot},
         words::Places,
     },
 };
@@ -70,7 +71,8 @@ impl Romance {
         }
 
         let mut sign = Sign::noun(words, head, noun, inflections);
-        if noun.is_some() {
+        if let Some(noun) = noun {
+            sign.set_mends(self.mends(sentence, noun));
             sign.subject = self.subject_of_predicate(sentence, sign.words.start);
         }
         let is_adjective =
@@ -84,6 +86,26 @@ impl Romance {
         }
         sign.add_senses_of_adjectives(sentence);
         Some(sign)
+    }
+
+    /// Puts the phrase of a *fixed* noun, which has one grammatical gender whoever it names, into that
+    /// gender. A model that follows a person's gender writes "el víctima" for a man.
+    fn mends(&self, sentence: &Sentence, noun: &Candidate) -> Vec<Mend> {
+        let Some(form) = self.fixed_nouns.gender_of(sentence.at(noun.words.start)) else {
+            return Vec::new();
+        };
+        let written = &sentence.text[sentence.span(noun.words.clone())];
+        let forms = ByGender::from_fn(|_| Some(written.to_owned()));
+        let phrase = self.inflect(sentence, noun.words.clone(), &forms, false);
+        let (_, slots) = phrase.unwrap_or_default();
+        // With no wrong word before the noun, a word after it may be about somebody else.
+        let start = sentence.words[noun.words.start].span.start;
+        let mends = Mend::towards(form, &slots);
+        if mends.iter().any(|mend| mend.span.start < start) {
+            mends
+        } else {
+            Vec::new()
+        }
     }
 
     /// "Joven" does in "la joven médica", though it is a noun too.

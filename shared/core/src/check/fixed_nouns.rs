@@ -1,10 +1,12 @@
-//! A second try for the nouns that have no feminine. A model that has learned to write "Ärztin" for
-//! a woman also writes "Opferin" for "Opfer". With a masculine mark on that noun, it writes the real
-//! word, and the words around it agree with that.
+//! Puts right the *fixed* nouns, which have one grammatical gender whoever they name. A model that has
+//! learned to write "die Ärztin" for a woman also writes "die Opferin" for "das Opfer".
+//!
+//! The rules mend a singular. The tables lack these nouns' plurals, so a plural is translated again
+//! with a masculine mark, for which the model writes the real word.
 
 use std::ops::Range;
 
-use super::{Change, Checker, Choices, Segment, apply, review::Review};
+use super::{Change, Checker, Choices, Segment, apply, changes::in_order, review::Review};
 use crate::{
     Form,
     languages::lexicon::{self, NounClass},
@@ -12,6 +14,18 @@ use crate::{
 };
 
 impl Checker {
+    /// The segment's translation, with each fixed noun in the singular in its own gender.
+    pub fn with_fixed_nouns_mended(&self, segment: Segment) -> String {
+        let mends = Review::new(self, segment, Choices::default())
+            .portrayal
+            .mends;
+        let changes = Vec::from_iter(mends.into_iter().map(|mend| Change {
+            span: mend.span,
+            text: mend.text,
+        }));
+        apply(segment.translation, &in_order(&changes))
+    }
+
     /// The segment's English, with a masculine mark on each noun for which the translation has made
     /// up a feminine. `None` if there is no such noun.
     pub fn with_fixed_nouns_marked(&self, segment: Segment) -> Option<String> {
