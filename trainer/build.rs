@@ -25,7 +25,12 @@ const OTHER_MEMBERS: [&str; 7] = [
 fn main() -> Result<(), Box<dyn Error>> {
     // The page's own files are not watched. A checkout reads those at run time, so editing them
     // rebuilds nothing.
-    for source in ["src", "../shared", "../Cargo.lock"] {
+    for source in [
+        "src",
+        "../shared",
+        "../Cargo.lock",
+        "../models/reader/reader.safetensors",
+    ] {
         println!("cargo::rerun-if-changed={source}");
     }
     let root = Path::new("..");

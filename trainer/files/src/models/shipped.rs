@@ -78,9 +78,11 @@ pub fn tuned_patches(name: &str) -> Vec<TunedPatch> {
     patches
 }
 
-/// The READMEs of all the systems as one text. They name each system's data, and its terms.
+/// The READMEs of all the systems and of the learned reader, as one text. They name each one's data,
+/// and its terms.
 pub fn cards() -> String {
-    let texts: Vec<&str> = all().filter_map(Shipped::card).collect();
+    let mut texts: Vec<&str> = all().filter_map(Shipped::card).collect();
+    texts.push(include_str!("../../../../models/reader/README.md"));
     texts.join("\n")
 }
 
