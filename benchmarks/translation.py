@@ -136,7 +136,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--doctora", default="doctora", help="the binary")
     parser.add_argument("--engines", nargs="+", choices=ENGINES, default=ENGINES)
-    parser.add_argument("--sentences", type=int, default=256, help="of WinoMT")
+    parser.add_argument("--sentences", type=int, default=1000, help="of WinoMT")
     parser.add_argument("--bleu-lines", type=int, default=200, help="of newstest2014; 0 for none")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--peer", help=argparse.SUPPRESS)

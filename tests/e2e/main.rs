@@ -103,7 +103,6 @@ const MODULES: &[&[Test]] = &[
 /// Tests of targets that Doctora misses today, as the manual says. `--ignored` runs them.
 const MISSED_TARGETS: &[&str] = &[
     "second_forms::chosen_genders_are_obeyed_in_the_everyday_set",
-    "second_forms::few_second_forms_are_offered_where_every_gender_is_stated",
     "shipped::the_first_spanish_sentence_needs_under_40_megabytes",
 ];
 
