@@ -22,6 +22,8 @@ from workload import CACHE, MODEL, PREFIX, data_lines, winomt_sentences
 ENGINES = ["Doctora int8", "CTranslate2 int8", "CTranslate2 f32", "transformers f32"]
 REFERENCE = "CTranslate2 int8"
 BATCH = 32
+# By beam size, the fastest of 16, 32, 64 and 128.
+CTRANSLATE2_BATCH = {1: 128, 4: 32}
 CORES = len(os.sched_getaffinity(0))
 
 Translate = Callable[[list[str]], list[str]]
@@ -42,7 +44,7 @@ def ctranslate2_engine(precision: str, beam: int, is_batch: bool) -> Translate:
 
     def translate(lines: list[str]) -> list[str]:
         sources = [tokenizer.encode(PREFIX + line).tokens for line in lines]
-        results = translator.translate_batch(sources, beam_size=beam, max_batch_size=BATCH)
+        results = translator.translate_batch(sources, beam_size=beam, max_batch_size=CTRANSLATE2_BATCH[beam])
         return [tokenizer.decode([tokenizer.token_to_id(t) for t in result.hypotheses[0]]) for result in results]
 
     return translate
