@@ -196,10 +196,10 @@ fn the_plain_models_and_the_patch_alone_are_not_verified() {
     assert_eq!(translation, "Sam ist Arzt. Sie arbeiten nachts.\n");
 }
 
-/// Each floor is three points under the score in `docs/results.md`.
+/// Each floor is at most three points under the score in `docs/results.md`.
 fn the_headline_scores_hold() {
     for (language, clean_pairs, everyday) in
-        [("de", 74.8, 90.1), ("es", 72.8, 90.9), ("fr", 73.2, 91.2)]
+        [("de", 75.1, 90.9), ("es", 75.0, 92.0), ("fr", 73.2, 91.4)]
     {
         let command = format!("evaluate --model en-{language}-debiased --tests winomt,everyday");
         let scores = Doctora::new().json(&command);
