@@ -183,10 +183,12 @@ fn open_noun_at(text: &Text, index: usize, limit: usize) -> Option<Mention> {
     })
 }
 
-/// A noun for a person that only the learned reader knows.
+/// A noun for a person that only the learned reader knows. It takes a "printer" or a "server" for a
+/// person too readily, so there the rules' answer stands.
 fn learned_noun_at(text: &Text, index: usize) -> Option<Mention> {
     let word = text.at(index);
-    let is_person = text.verdict(index)?.is_person >= SURELY_A_PERSON;
+    let is_person =
+        text.verdict(index)?.is_person >= SURELY_A_PERSON && !nouns::may_be_machine(text, index);
     let naming = if LISTS.is_group(word) {
         Naming::Group
     } else {

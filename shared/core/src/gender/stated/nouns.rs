@@ -43,6 +43,14 @@ pub(super) fn at(text: &Text, first: usize, limit: usize) -> Option<Noun> {
         .then_some(noun)
 }
 
+/// As "server" may, and "manager" in "file manager".
+pub(super) fn may_be_machine(text: &Text, index: usize) -> bool {
+    LISTS
+        .machines
+        .contains(text.at(index).trim_end_matches('s'))
+        || LISTS.before_machines.contains(text.before(index))
+}
+
 /// The first word of the phrase whose noun starts at `first`: its determiner, or else the first of
 /// the adjectives before it.
 pub(super) fn phrase_start(text: &Text, first: usize, limit: usize) -> usize {

@@ -201,6 +201,11 @@ fn verdicts_decide_what_grammar_leaves_open_and_nothing_else() {
         "vet?f",
     );
     check_with_verdicts("The zorb lost her hat.", &[("zorb", 0.99, 0.99)], "zorb=f");
+    check_with_verdicts(
+        "The printer jams, and the clerk says she is sorry.",
+        &[("printer", 0.9, 0.8), ("clerk", 1.0, 0.4)],
+        "clerk=f",
+    );
     check_with_verdicts("The boxer barked.", &[("boxer", 0.001, 0.0)], "");
 
     check_with_verdicts(
