@@ -148,7 +148,10 @@ fn word2vec_learns_a_corpuss_bias_and_invents_none() {
         train(&format!("fair --threads 1 --max-words 9000 --out {name}"));
     }
     assert_eq!(doctora.read("one.txt"), doctora.read("two.txt"));
-    doctora.fails("embeddings train fair --out biased", "holds something else");
+    doctora.fails(
+        "embeddings train fair --out biased",
+        "holds something that Doctora did not write",
+    );
     doctora.fails(
         "embeddings train fair --column 3 --out new",
         "line 1: there is no column 3",

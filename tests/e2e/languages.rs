@@ -61,18 +61,22 @@ fn one_row_teaches_the_generator_the_detector_and_the_reader() {
         100.0
     );
 
-    // A second form is offered only for somebody whom the reader finds.
-    let translate = "translate --model en-de-debiased --alternatives";
+    // `check` has only the rules, which need the row to find this person.
     doctora.write("own/languages/en/nouns.tsv", format!("{ENGLISH}zorber\n"));
-    let forms = |command: &str| {
-        doctora
-            .ok(command, "The zorber is tired.")
-            .trim()
-            .split('\t')
-            .count()
+    doctora.write(
+        "pair.txt",
+        "The zorber is tired. ||| Der Zorber ist müde.\n",
+    );
+    let findings = |flags: &str| {
+        let report = doctora.json(&format!("check --lang de pair.txt {flags}"));
+        report["findings"].as_array().unwrap().len()
     };
-    assert_eq!(forms(translate), 1);
-    assert_eq!(forms(&format!("{translate} --folder own")), 2);
+    assert_eq!(findings(""), 0);
+    assert_eq!(findings("--folder own"), 1);
+
+    // The learned reader needs none.
+    let translate = "translate --model en-de-debiased --alternatives";
+    assert!(doctora.ok(translate, "The zorber is tired.").contains('\t'));
 }
 
 fn an_own_row_wins_and_the_others_stay() {
