@@ -76,7 +76,10 @@ fn one_row_teaches_the_generator_the_detector_and_the_reader() {
 
     // The learned reader needs none.
     let translate = "translate --model en-de-debiased --alternatives";
-    assert!(doctora.ok(translate, "The zorber is tired.").contains('\t'));
+    for flags in ["", "--folder own"] {
+        let forms = doctora.ok(&format!("{translate} {flags}"), "The zorber is tired.");
+        assert_eq!(forms.trim().split('\t').count(), 2, "{flags}");
+    }
 }
 
 fn an_own_row_wins_and_the_others_stay() {
